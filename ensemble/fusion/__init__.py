@@ -1,0 +1,1 @@
+"""From the members' candidates to decisions."""

@@ -1,0 +1,1 @@
+"""What ships trained. Each file has a model card beside it."""

@@ -1,0 +1,1 @@
+"""RysannMD: a fast annotator that links medical text to concepts."""

@@ -1,0 +1,52 @@
+"""Reading text, and writing a file whole or not at all."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import charset_normalizer
+
+from rysann.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def decode(data: bytes, path: PathLike) -> str:
+    """Text with its line endings as they are, since offsets count them."""
+    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise InputError("not text in UTF-8, UTF-16 or Windows-1252", path)
+    return str(match)
+
+
+def read_bytes(path: PathLike) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", path) from error
+
+
+def read_text(path: PathLike) -> str:
+    return decode(read_bytes(path), path)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` if the block ends well."""
+    target = Path(path)
+    if target.is_dir():
+        raise InputError("cannot write it: it is a folder", path)
+    scratch = target.with_name(f".{uuid.uuid4().hex[:8]}.{target.name}")
+    try:
+        scratch.touch()
+    except OSError as error:
+        raise InputError(f"cannot write it: {error.strerror}", path) from error
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)

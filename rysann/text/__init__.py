@@ -1,0 +1,1 @@
+"""Tokens, normal forms, abbreviations and negation."""

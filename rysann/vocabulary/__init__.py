@@ -1,0 +1,1 @@
+"""Vocabulary sources, the index and its stores."""

@@ -1,0 +1,31 @@
+"""A vocabulary as its source gives it: four column tables, with no Python object per name."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+# What a name is to its concept. LOOSE stands for broad, narrow and related synonyms.
+PREFERRED, SYNONYM, LOOSE = 0, 1, 2
+
+CONCEPTS = pl.Schema({"id": pl.String, "definition": pl.String, "types": pl.String})
+NAMES = pl.Schema({"concept": pl.Int32, "name": pl.String, "kind": pl.UInt8})
+RELATIONS = pl.Schema({"concept": pl.Int32, "other": pl.Int32, "is_parent": pl.Boolean})
+ALIASES = pl.Schema({"alias": pl.String, "concept": pl.Int32, "is_xref": pl.Boolean})
+
+
+@dataclass(frozen=True)
+class Terminology:
+    """`concept` and `other` are row numbers of `concepts`. No column holds a null.
+
+    concepts: `types` are joined by "|".
+    names: each concept has exactly one PREFERRED name, and no name twice. Any order.
+    relations: a pair needs only one direction, and may repeat. `is_parent` says that `other` is broader.
+    aliases: alternative, obsolete and retired ids, and (`is_xref`) codes of other vocabularies.
+    """
+
+    title: str
+    release: str
+    concepts: pl.DataFrame
+    names: pl.DataFrame
+    relations: pl.DataFrame
+    aliases: pl.DataFrame
