@@ -1,1 +1,17 @@
-"""Forms and corpora, read and written."""
+"""Forms and corpora, read and written. A format's libraries are imported when a file of it is met."""
+
+from rysann.formats.codes import Code
+from rysann.formats.inputs import read_annotations, read_documents, stream_documents
+from rysann.formats.lists import read_abbreviations, read_judgements, write_judgements
+from rysann.formats.outputs import write_annotations
+
+__all__ = [
+    "Code",
+    "read_abbreviations",
+    "read_annotations",
+    "read_documents",
+    "read_judgements",
+    "stream_documents",
+    "write_annotations",
+    "write_judgements",
+]

@@ -1,0 +1,121 @@
+"""brat standoff: a .txt file with its mentions in a sibling .ann file."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from rysann.documents import Annotation, Document
+from rysann.errors import InputError
+from rysann.files import replacing
+from rysann.formats.pubtator import one_line
+from rysann.formats.reading import Entries, Options, corpus_document
+from rysann.formats.source import Source
+
+SPAN = re.compile(r"(T\S*)\t(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\t(.*))?")
+REFERENCE = re.compile(r"N\S*\t\S+ (\S+) (\S+)(?:\t(.*))?")
+NEGATION = re.compile(r"[AM]\S*\tNegat\w+ (\S+)")
+CONFIGURATION = """# rysann brat format 1
+[entities]
+Concept
+[relations]
+<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>
+[events]
+[attributes]
+Negated\tArg:<ENTITY>
+"""
+
+
+def read(source: Source, options: Options) -> Entries:
+    """`source` is either file of the pair."""
+    standoff = Source(source.path.with_suffix(".ann"))
+    text = Source(source.path.with_suffix(".txt")).text()
+    doc_id = unquote(source.stem)
+    spans: dict[str, Annotation] = {}
+    links, negated = [], set()
+    for number, line in enumerate(standoff.lines(), 1):
+        line = line.strip()
+        if span := SPAN.fullmatch(line):
+            offsets = [int(offset) for offset in re.split("[ ;]", span[3])]
+            start, end = min(offsets), max(offsets)
+            moved = len(offsets) == 2 and span[4] and span[4].split() != text[start:end].split()
+            if end > len(text) or moved:
+                message = f"the text does not have {span[4] or span[1]!r} at {start}..{end}"
+                raise InputError(f"{message}; was it or its line endings changed?", standoff.path, number)
+            spans[span[1]] = Annotation(doc_id, start, end, text[start:end], "", types=(span[2],))
+        elif reference := REFERENCE.fullmatch(line):
+            links.append((number, *reference.groups("")))
+        elif negation := NEGATION.match(line):
+            negated.add(negation[1])
+        elif line and not re.match(r"[ERAM#*]\S*\t", line):
+            raise InputError("not a line of brat standoff", standoff.path, number)
+    mentions = []
+    for number, target, concept_id, name in links:
+        if target in spans:
+            flag = True if target in negated else None
+            mentions.append(spans[target]._replace(concept_id=concept_id, name=name, negated=flag))
+        elif target.startswith("T"):
+            raise InputError(f"there is no mention {target}", standoff.path, number)
+    yield None, corpus_document(doc_id, text, mentions)
+
+
+def write_folder(path: Path, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:
+    path = path.resolve()
+    if path.exists() and not _replaceable(path):
+        raise InputError("cannot write brat files here: it holds other files; name a new folder", path)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".rysann-", dir=path.parent) as scratch:
+            new, old = Path(scratch, "new"), Path(scratch, "old")
+            new.mkdir()
+            (new / "annotation.conf").write_text(CONFIGURATION, "utf-8")
+            for document, annotations in results:
+                stem = re.sub(r"^\.", "%2E", quote(document.id, safe=" "))
+                with (new / f"{stem}.txt").open("xb") as text:
+                    text.write(document.text.encode())
+                (new / f"{stem}.ann").write_bytes(_standoff(document, annotations))
+            if path.exists():
+                path.rename(old)
+            shutil.move(new, path)
+    except OSError as error:
+        raise InputError(f"cannot write it: {error.strerror}", path) from error
+
+
+def write_pair(path: Path, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:
+    rest = iter(results)
+    only = next(rest, None)
+    if only is None or next(rest, None):
+        raise InputError("an .ann file holds one document; name a folder that ends in .brat instead", path)
+    text = path.with_suffix(".txt")
+    if not text.exists():
+        with replacing(text) as scratch:
+            scratch.write_bytes(only[0].text.encode())
+    elif Source(text).text() != only[0].text:
+        raise InputError("it holds another text than the one annotated; choose another name", text)
+    with replacing(path) as scratch:
+        scratch.write_bytes(_standoff(*only))
+
+
+def _replaceable(folder: Path) -> bool:
+    if not folder.is_dir():
+        return False
+    others = [entry for entry in folder.iterdir() if entry.suffix not in (".txt", ".ann")]
+    configuration = folder / "annotation.conf"
+    ours = others == [configuration] and configuration.read_bytes().startswith(b"# rysann")
+    return ours or not any(folder.iterdir())
+
+
+def _standoff(document: Document, annotations: Sequence[Annotation]) -> bytes:
+    lines = []
+    for n, found in enumerate(annotations, 1):
+        # brat has no concept without a span, so one takes the whole text; and no span crosses a line.
+        start, end = (0, len(document.text)) if found.start is None else (found.start, found.end or 0)
+        parts = list(re.compile(r"[^\r\n]+").finditer(document.text, start, end))
+        offsets = ";".join(f"{part.start()} {part.end()}" for part in parts) or f"{start} {end}"
+        lines.append(f"T{n}\tConcept {offsets}\t{one_line(' '.join(part[0] for part in parts))}")
+        concept_id = re.sub(r"\s", "_", found.concept_id)
+        lines.append(f"N{n}\tReference T{n} {concept_id}\t{one_line(found.name)}")
+        if found.negated:
+            lines.append(f"A{n}\tNegated T{n}")
+    return "".join(line + "\n" for line in lines).encode()

@@ -1,0 +1,170 @@
+"""Documents from any mix of files, folders and standard input, with ids that are unique."""
+
+import hashlib
+import logging
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+from rysann.documents import Annotation, Document
+from rysann.errors import InputError
+from rysann.files import PathLike
+from rysann.formats import annotations, recognition
+from rysann.formats.reading import Options, fail
+from rysann.formats.source import Source
+
+Inputs = PathLike | Iterable[PathLike]
+IN_FOLDERS = {*recognition.TABLES, "", ".txt", ".text", ".md", ".pubtator", ".xml", ".odm"}
+IN_FOLDERS |= {".json", ".jsonl", ".ndjson"}
+log = logging.getLogger("rysann")
+
+
+def read_documents(
+    inputs: Inputs,
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    label_column: str | None = None,
+    answers: bool = False,
+    on_skip: Callable[[InputError], None] | None = None,
+) -> list[Document]:
+    """The documents of one path or several: files, folders, or "-" for standard input.
+
+    `answers` adds the answer choices of forms. A bad document, or a bad file among several, goes to
+    `on_skip` and the rest are read; without it, it raises. A missing path and an input with no document
+    always raise.
+    """
+    return list(_documents(inputs, Options(text_column, id_column, label_column, answers, on_skip or fail)))
+
+
+def stream_documents(
+    inputs: Inputs,
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    label_column: str | None = None,
+    answers: bool = False,
+    on_skip: Callable[[InputError], None] | None = None,
+) -> Iterator[Document]:
+    """As `read_documents`, one at a time."""
+    return _documents(inputs, Options(text_column, id_column, label_column, answers, on_skip or fail))
+
+
+def read_annotations(path: PathLike) -> list[Annotation]:
+    """The annotations in a table, or in any file or brat folder that `write_annotations` wrote."""
+    if Path(path).is_dir():
+        return [mention for document in stream_documents(path) for mention in document.mentions]
+    source = Source(path)
+    kind = recognition.recognise(source, Options())
+    if kind in ("table", "text"):
+        return list(annotations.read(source))
+    return [mention for _, document in recognition.read(source, Options()) for mention in document.mentions]
+
+
+def as_paths(inputs: Inputs) -> list[PathLike]:
+    return [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+
+
+def _documents(inputs: Inputs, options: Options) -> Iterator[Document]:
+    paths = as_paths(inputs)
+    for path in paths:
+        if str(path) != "-" and not os.path.exists(path):
+            raise InputError("cannot read it: no such file or folder", path)
+    files = chain.from_iterable(map(_files, paths))
+    first = list(islice(files, 2))
+    several, count = len(first) > 1, 0
+    with closing(_Ids()) as ids:
+        for number, (path, name) in enumerate(chain(first, files)):
+            settings = replace(options, row_prefix=f"{name}:" if several else "")
+            try:
+                for document in _file_documents(Source(path), settings, ids, number, name):
+                    count += 1
+                    yield document
+            except InputError as error:
+                if not several:
+                    raise
+                options.skip(error)
+        if ids.repeats > 1:
+            log.warning("%d repeated documents in all were read once", ids.repeats)
+    if not count:
+        raise InputError("no document could be read", paths[0] if len(paths) == 1 else None)
+
+
+def _files(path: PathLike) -> Iterator[tuple[PathLike, str]]:
+    """Each file, with the name that sets its ids apart."""
+    if not os.path.isdir(path):
+        yield path, Path(path).name
+        return
+    found, others, example = 0, 0, ""
+
+    def unreadable(error: OSError) -> None:
+        raise InputError(f"cannot read it: {error.strerror}", error.filename)
+
+    for folder, folders, names in os.walk(path, onerror=unreadable):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        for name in sorted(names):
+            file = Path(folder, name)
+            suffix = os.path.splitext(name.lower().removesuffix(".gz"))[1]
+            paired = suffix == ".ann" and file.with_suffix(".txt").exists()
+            if paired or name.startswith((".", "~$")) or suffix == ".conf":
+                continue
+            if suffix in IN_FOLDERS and file.is_file():
+                found += 1
+                yield file, file.relative_to(path).as_posix()
+            else:
+                others, example = others + 1, example or name
+    if not found:
+        raise InputError("the folder holds no text, table or form", path)
+    if others:
+        log.warning("%s: left out %d files of other kinds, such as %s", path, others, example)
+
+
+class _Ids:
+    """Digests of the ids and documents seen. SQLite moves them to a temporary file when they pass 2 MB."""
+
+    def __init__(self) -> None:
+        self.repeats = 0
+        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db.execute("create table seen (id blob primary key, content blob, file int) without rowid")
+
+    def claim(self, doc_id: str, content: bytes, file: int) -> tuple[bytes, int] | None:
+        """The content and file that hold this id already, if any."""
+        key = _digest(doc_id)
+        if self._db.execute("insert or ignore into seen values (?, ?, ?)", (key, content, file)).rowcount:
+            return None
+        return self._db.execute("select content, file from seen where id = ?", (key,)).fetchone()
+
+    def close(self) -> None:
+        self._db.close()
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=12).digest()
+
+
+def _file_documents(source: Source, options: Options, ids: _Ids, file: int, name: str) -> Iterator[Document]:
+    empty = True
+    for line, document in recognition.read(source, options):
+        empty = False
+        content = _digest(f"{document.text}\0{sorted(document.concepts or ())}")
+        doc_id = document.id
+        while (holder := ids.claim(doc_id, content, file)) and holder[0] != content and holder[1] != file:
+            doc_id = f"{name}:{doc_id}"
+        if holder is None:
+            if doc_id != document.id:
+                mentions = tuple(mention._replace(doc_id=doc_id) for mention in document.mentions)
+                document = replace(document, id=doc_id, mentions=mentions)
+            yield document
+        elif holder[0] == content:
+            if not ids.repeats:
+                log.warning("%s: document %s is repeated, and is read once", source.path, document.id)
+            ids.repeats += 1
+        else:
+            message = f"the id {document.id!r} is used twice, for another text or other labels"
+            options.skip(InputError(message, source.path, line))
+    if empty:
+        raise InputError("it holds no question or document", source.path)

@@ -1,0 +1,78 @@
+"""One input file: on disk, gzipped or piped in."""
+
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from rysann.errors import InputError
+from rysann.files import PathLike, decode, read_bytes
+
+BLOCK_BYTES = 1 << 20
+MAX_BYTES = 256 << 20  # Of anything that is held whole: a line, a form, a text.
+HEAD_CHARACTERS = 1 << 18
+
+
+class Source:
+    """A file that can be read more than once. `path` only names it when `data` is given."""
+
+    def __init__(self, path: PathLike, data: bytes | None = None):
+        self.path = Path(path)
+        if data is None and str(path) == "-":
+            self.path, data = Path("stdin"), sys.stdin.buffer.read(MAX_BYTES + 1)
+            self._check_size(data)
+        elif data is None and not self.path.is_file():
+            data = read_bytes(path)  # A pipe gives its bytes once; anything else fails here with its reason.
+        self._data = data
+        name = Path(self.path.stem if self.path.suffix.lower() == ".gz" else self.path.name)
+        self.stem, self.suffix = name.stem, name.suffix.lower()
+
+    @contextmanager
+    def open(self) -> Iterator[io.BufferedIOBase]:
+        try:
+            with self.path.open("rb") if self._data is None else io.BytesIO(self._data) as stream:
+                packed = stream.read(2) == b"\x1f\x8b"
+                stream.seek(0)
+                yield gzip.GzipFile(fileobj=stream) if packed else stream
+        except (OSError, EOFError, zlib.error) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise InputError(f"cannot read it: {reason}", self.path) from error
+
+    @cached_property
+    def magic(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(64)
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, to recognise the format by."""
+        return next(self._blocks(HEAD_CHARACTERS), "")[:HEAD_CHARACTERS]
+
+    def data(self) -> bytes:
+        with self.open() as stream:
+            return self._check_size(stream.read(MAX_BYTES + 1))
+
+    def text(self) -> str:
+        return decode(self.data(), self.path)
+
+    def lines(self) -> Iterator[str]:
+        """Lines with their endings, a block at a time."""
+        for block in self._blocks(BLOCK_BYTES):
+            yield from io.StringIO(block, newline="")
+
+    def _blocks(self, size: int) -> Iterator[str]:
+        if b"\0" in self.magic:  # UTF-16 cannot be cut at a line feed's byte.
+            yield self.text()
+            return
+        with self.open() as stream:
+            while block := stream.read(size):
+                yield decode(block + self._check_size(stream.readline(MAX_BYTES + 1)), self.path)
+
+    def _check_size(self, data: bytes) -> bytes:
+        if len(data) > MAX_BYTES:
+            raise InputError(f"larger than {MAX_BYTES >> 20} MB; split it into several files", self.path)
+        return data

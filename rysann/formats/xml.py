@@ -1,0 +1,59 @@
+"""The one safe XML parse: no external entities, no DTD, no network, bounded expansion and depth."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from lxml import etree
+
+from rysann.errors import InputError
+from rysann.files import PathLike
+from rysann.formats.source import Source
+
+Element = Any
+# Without `huge_tree`, libxml2 refuses nesting past 256 levels, a text past 10 MB and entities that multiply.
+SAFE: dict[str, Any] = {
+    "resolve_entities": "internal",
+    "no_network": True,
+    "load_dtd": False,
+    "huge_tree": False,
+}
+ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def parse_xml(data: bytes, path: PathLike) -> Element:
+    """The root element. `path` names the file in errors."""
+    with _as_input_error(path):
+        return etree.parse(io.BytesIO(data), etree.XMLParser(strip_cdata=False, **SAFE)).getroot()
+
+
+def stream_xml(path: PathLike | Source, tag: str) -> Iterator[Element]:
+    """Each element of this name, in any namespace. It is freed when the next is asked for."""
+    source = path if isinstance(path, Source) else Source(path)
+    with source.open() as stream, _as_input_error(source.path):
+        for _, element in etree.iterparse(stream, tag=f"{{*}}{tag}", **SAFE):
+            yield element
+            element.clear()
+            while element.getprevious() is not None and element.getparent() is not None:
+                del element.getparent()[0]
+
+
+def local_name(element: Element) -> str:
+    """The tag without its namespace; empty for a comment."""
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def legal(text: str) -> str:
+    """With a space for each character that XML cannot hold, so that offsets stay."""
+    return ILLEGAL.sub(" ", text)
+
+
+@contextmanager
+def _as_input_error(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except etree.XMLSyntaxError as error:
+        reason = re.sub(r",? (line \d+|(use|try) XML_PARSE|see xmlCtxt).*", "", " ".join(error.msg.split()))
+        raise InputError(f"malformed or unsafe XML: {reason}", path, error.lineno or None) from error
