@@ -13,6 +13,7 @@ import platformdirs
 
 from rysann.errors import InputError
 from rysann.files import PathLike
+from rysann.vocabulary.publishers import PUBLISHED
 from rysann.vocabulary.store import INDEX_FORMAT, MAGIC, EmbeddedStore, Store
 
 log = logging.getLogger("rysann")
@@ -22,13 +23,20 @@ Filters = dict[str, Any]
 
 # Raise this when a reader gives another result for the same file, so that cached indexes are built again.
 READER_REVISION = 1
-# Larger files are known by place, size and time of change, so that a cache hit stays quick.
+# Larger files are known by name, size, time of change and their two ends, so that a cache hit stays quick.
 _LARGEST_HASHED = 16 << 20
+_SAMPLED = 1 << 16
+# The address itself is not shown, since it may hold a password.
+_NOT_MONGO = "a vocabulary's address must start with mongodb:// or mongodb+srv://"
 _NO_FILTERS: Filters = {"roots": [], "types": [], "sources": [], "language": "ENG"}
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("RYSANN_CACHE") or platformdirs.user_cache_dir("rysann", appauthor=False))
+
+
+def download_path(name: str) -> Path:
+    return cache_folder() / "downloads" / f"{name}.zip"
 
 
 def is_mongo_uri(source: object) -> bool:
@@ -83,6 +91,8 @@ def build_store(
 
         check_server(str(target))
         return publish(open_store(given, **filters), str(target))
+    if "://" in str(target):
+        raise InputError(_NOT_MONGO)
     if Path(target).is_file() and Path(target).stat().st_size and not _is_index(target):
         raise InputError("this file is not an index, so it is not overwritten", target)
     if (ready := _ready_store(given, filters)) is not None:
@@ -144,6 +154,16 @@ def _default_source() -> Path:
 
 def _located(source: PathLike) -> Path:
     path = Path(source)
+    name = str(source).lower()
+    if name in PUBLISHED and not path.is_file():
+        if download_path(name).is_file():
+            return download_path(name)
+        if not path.exists() and name == "hpo":
+            return _default_source()
+        if not path.exists():
+            raise InputError(f"{name} has not been downloaded yet; run `rysann vocab download {name}`")
+    if "://" in name:
+        raise InputError(_NOT_MONGO)
     if not path.exists():
         raise InputError("there is no such file or folder", source)
     return path
@@ -205,4 +225,13 @@ def _identity(path: Path) -> list[Any]:
     if path.is_file() and path.stat().st_size <= _LARGEST_HASHED:
         return [path.name, hashlib.sha256(path.read_bytes()).hexdigest()]
     files = sorted(each for each in path.rglob("*") if each.is_file()) if path.is_dir() else [path]
-    return [[str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns] for file in files]
+    return [_fingerprint(file, path.parent) for file in files]
+
+
+def _fingerprint(file: Path, base: Path) -> list[Any]:
+    status = file.stat()
+    with file.open("rb") as stream:
+        ends = hashlib.sha256(stream.read(_SAMPLED))
+        stream.seek(max(0, status.st_size - _SAMPLED))
+        ends.update(stream.read(_SAMPLED))
+    return [str(file.relative_to(base)), status.st_size, status.st_mtime_ns, ends.hexdigest()]

@@ -1,55 +1,37 @@
 """The files of a source, whether they lie bare, gzipped, in a folder or in zip archives."""
 
 import gzip
+import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
 from rysann.errors import InputError
 from rysann.files import PathLike
+from rysann.formats.source import Source
 
-# For formats that are read whole. The largest in use, NCIt as OBO, is a tenth of this.
-LARGEST_FILE = 4 << 30
 _DEEPEST_ARCHIVE = 3
 _ARCHIVE_SUFFIXES = (".zip", ".nlm")
 
 
-@dataclass(frozen=True)
-class SourceFile:
+class SourceFile(Source):
     """`path` runs on through archives. `is_named` says that the user gave this very file."""
 
-    path: Path
-    is_named: bool
-    raw: Callable[[], IO[bytes]]
-
-    @property
-    def name(self) -> str:
-        return self.path.name.removesuffix(".gz").removesuffix(".GZ")
+    def __init__(self, path: Path, is_named: bool, raw: Callable[[], IO[bytes]]):
+        super().__init__(path, b"")
+        self.is_named, self.raw = is_named, raw
+        self.name = self.stem + self.suffix
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
+    def open(self) -> Iterator[io.BufferedIOBase]:
         with _reading(self.path), self.raw() as stream:
             is_gzip = stream.read(2) == b"\x1f\x8b"
             stream.seek(0)
-            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if is_gzip else stream
-
-    def head(self, size: int = 1 << 16) -> bytes:
-        with self.open() as stream:
-            return stream.read(size)
-
-    def read(self) -> bytes:
-        data = bytearray()
-        with self.open() as stream:
-            while block := stream.read(1 << 24):
-                data += block
-                if len(data) > LARGEST_FILE:
-                    raise InputError(f"it unpacks to more than {LARGEST_FILE >> 30} GB", self.path)
-        return bytes(data)
+            yield gzip.GzipFile(fileobj=stream) if is_gzip else cast(io.BufferedIOBase, stream)
 
 
 def unpack(source: PathLike, archives: ExitStack) -> list[SourceFile]:

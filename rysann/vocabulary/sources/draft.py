@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
 from rysann.vocabulary.identifiers import keys_of
@@ -186,15 +187,28 @@ def _relations(drafts: Sequence[Draft], numbering: _Numbering, aliases: pl.DataF
             return rows.fill_null(former["concept"].gather(ids.cast(former_ids, strict=False).to_physical()))
         return rows
 
-    blocks, outside = [pl.DataFrame(schema=RELATIONS)], 0
+    # A relation is packed into one number, which takes little room and sorts in place.
+    blocks, outside = [np.empty(0, np.int64)], 0
     for draft in drafts:
         for block in draft.relations:
-            pairs = block.select(
-                concept=number(block["id"]), other=number(block["other"]), is_parent="is_parent"
-            )
-            pairs = pairs.drop_nulls()
+            pairs = block.with_columns(id=number(block["id"]), other=number(block["other"])).drop_nulls()
             outside += block.height - pairs.height
-            blocks.append(pairs.filter(pl.col("concept") != pl.col("other")).unique(maintain_order=True))
+            blocks.append(_packed(pairs.filter(pl.col("id") != pl.col("other"))))
     if outside:
         log.info("Left out %s relations to concepts outside the vocabulary", f"{outside:,}")
-    return pl.concat(blocks, rechunk=True)
+    packed = np.concatenate(blocks)
+    del blocks
+    packed.sort()
+    packed = packed[np.append(True, packed[1:] != packed[:-1])[: len(packed)]]
+    low = packed.astype(np.uint32)
+    packed >>= 32
+    return pl.DataFrame(
+        [packed.astype(np.int32), (low >> 1).view(np.int32), (low & 1).astype(bool)], RELATIONS
+    )
+
+
+def _packed(pairs: pl.DataFrame) -> np.ndarray:
+    one, other, is_parent = (pairs[name].to_numpy() for name in DRAFT_RELATIONS)
+    turned = ~is_parent & (other < one)
+    one, other = np.where(turned, other, one).astype(np.int64), np.where(turned, one, other).astype(np.int64)
+    return one << 32 | other << 1 | is_parent

@@ -3,11 +3,10 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rysann.errors import InputError
-from rysann.files import decode
 from rysann.vocabulary.sources.archives import SourceFile
 from rysann.vocabulary.sources.draft import Draft, Rows
 
@@ -33,28 +32,28 @@ def is_obo(head: str) -> bool:
 
 def read_obo(file: SourceFile) -> Draft:
     rows, header, nameless = Rows(), Stanza(), []
-    for kind, line, stanza in _stanzas(decode(file.read(), file.path)):
+    for kind, line, stanza in _stanzas(file.lines()):
         if not kind:
             header = stanza
         elif kind == "[term]":
             ids = _words(stanza, "id")
             if len(ids) != 1:
                 raise InputError(f"a [Term] needs one id, and this has {len(ids)}", file.path, line)
-            if "is_obsolete" in stanza and _words(stanza, "is_obsolete") in (["true"], ["True"], ["TRUE"]):
+            if "true" in map(str.lower, _words(stanza, "is_obsolete")):
                 for successor in _words(stanza, "replaced_by")[:1]:
                     rows.add(successor, [], alternatives=ids + _words(stanza, "alt_id"))
             elif not _add_term(rows, ids[0], stanza, file.path):
                 nameless.append(line)
     if nameless:
         log.warning("%s: left out %d terms with no name, from line %d", file.path, len(nameless), nameless[0])
-    title = next(iter(_words(header, "ontology")), Path(file.name).stem).removesuffix(".obo")
+    title = next(iter(_words(header, "ontology")), file.stem).removesuffix(".obo")
     return rows.draft(title, next(iter(_texts(header, "data-version")), ""))
 
 
-def _stanzas(text: str) -> Iterator[tuple[str, int, Stanza]]:
+def _stanzas(lines: Iterable[str]) -> Iterator[tuple[str, int, Stanza]]:
     kind, start = "", 1
     stanza: Stanza = defaultdict(list)
-    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
+    for number, line in enumerate(lines, 1):
         tag, _, value = line.partition(":")
         tag = tag.strip().lower()
         if tag.startswith("["):
