@@ -3,15 +3,17 @@
 from rysann.formats.codes import Code
 from rysann.formats.inputs import read_annotations, read_documents, stream_documents
 from rysann.formats.lists import read_abbreviations, read_judgements, write_judgements
-from rysann.formats.outputs import write_annotations
+from rysann.formats.outputs import is_form, write_annotations, write_form
 
 __all__ = [
     "Code",
+    "is_form",
     "read_abbreviations",
     "read_annotations",
     "read_documents",
     "read_judgements",
     "stream_documents",
     "write_annotations",
+    "write_form",
     "write_judgements",
 ]

@@ -1,8 +1,10 @@
 """The annotation table: a row for each mention."""
 
+import logging
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import TextIO
 
 from rysann.documents import Annotation, Document, RunnerUp
@@ -55,10 +57,12 @@ def write(
 
     table = rows(results)
     # The header waits for the first row, so that a run that fails at once prints nothing.
-    for row in (next(table), *filter(None, [next(table, None)])):
+    for row in chain(list(islice(table, 2)), table):
         out.write(separator.join(map(written, row)) + "\n")
-    for row in table:
-        out.write(separator.join(map(written, row)) + "\n")
+
+
+def write_csv(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:
+    write(out, results, ",")
 
 
 def read(source: Source) -> Iterator[Annotation]:
@@ -66,11 +70,21 @@ def read(source: Source) -> Iterator[Annotation]:
     table.require("doc_id")
     table.require("concept_id")
     places = [table.column(name) for name in COLUMNS]
+    backwards = []
     for line, cells in table.rows:
         try:
-            yield _annotation(["" if at is None else cells[at] for at in places])
+            found = _annotation(["" if at is None else cells[at] for at in places])
         except ValueError as error:
             raise InputError(str(error), table.path, line) from error
+        if (found.start or 0) > (found.end or 0):  # Tools that match words in any order write these.
+            backwards.append(line)
+            found = found._replace(start=None, end=None)
+        yield found
+    if backwards:
+        message = (
+            "%s: %d spans end before they start, the first on line %d; their concepts count without a span"
+        )
+        logging.getLogger("rysann").warning(message, table.path, len(backwards), backwards[0])
 
 
 def _annotation(cells: list[str]) -> Annotation:
@@ -81,8 +95,6 @@ def _annotation(cells: list[str]) -> Annotation:
     start = end = None
     if first or last:
         start, end = _offset(first, "start"), _offset(last, "end")
-        if start > end:
-            raise ValueError(f"the span {start}..{end} ends before it starts")
         if len(cells[3]) == end - start:  # Its quotes are part of the text.
             text = cells[3]
     if negated and negated.lower() not in TRUTH:

@@ -16,7 +16,7 @@ from rysann.formats.source import Source
 
 SPAN = re.compile(r"(T\S*)\t(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\t(.*))?")
 REFERENCE = re.compile(r"N\S*\t\S+ (\S+) (\S+)(?:\t(.*))?")
-NEGATION = re.compile(r"[AM]\S*\tNegat\w+ (\S+)")
+FLAG = re.compile(r"[AM]\S*\t(Negat|Implied)\w* (\S+)")
 CONFIGURATION = """# rysann brat format 1
 [entities]
 Concept
@@ -25,6 +25,7 @@ Concept
 [events]
 [attributes]
 Negated\tArg:<ENTITY>
+Implied\tArg:<ENTITY>
 """
 
 
@@ -34,7 +35,7 @@ def read(source: Source, options: Options) -> Entries:
     text = Source(source.path.with_suffix(".txt")).text()
     doc_id = unquote(source.stem)
     spans: dict[str, Annotation] = {}
-    links, negated = [], set()
+    links, flags = [], set()
     for number, line in enumerate(standoff.lines(), 1):
         line = line.strip()
         if span := SPAN.fullmatch(line):
@@ -47,15 +48,17 @@ def read(source: Source, options: Options) -> Entries:
             spans[span[1]] = Annotation(doc_id, start, end, text[start:end], "", types=(span[2],))
         elif reference := REFERENCE.fullmatch(line):
             links.append((number, *reference.groups("")))
-        elif negation := NEGATION.match(line):
-            negated.add(negation[1])
+        elif flag := FLAG.match(line):
+            flags.add(flag.groups())
         elif line and not re.match(r"[ERAM#*]\S*\t", line):
             raise InputError("not a line of brat standoff", standoff.path, number)
     mentions = []
     for number, target, concept_id, name in links:
         if target in spans:
-            flag = True if target in negated else None
-            mentions.append(spans[target]._replace(concept_id=concept_id, name=name, negated=flag))
+            negated = ("Negat", target) in flags or None
+            mention = spans[target]._replace(concept_id=concept_id, name=name, negated=negated)
+            implied = ("Implied", target) in flags
+            mentions.append(mention._replace(start=None, end=None, text="") if implied else mention)
         elif target.startswith("T"):
             raise InputError(f"there is no mention {target}", standoff.path, number)
     yield None, corpus_document(doc_id, text, mentions)
@@ -117,5 +120,7 @@ def _standoff(document: Document, annotations: Sequence[Annotation]) -> bytes:
         concept_id = re.sub(r"\s", "_", found.concept_id)
         lines.append(f"N{n}\tReference T{n} {concept_id}\t{one_line(found.name)}")
         if found.negated:
-            lines.append(f"A{n}\tNegated T{n}")
+            lines.append(f"A{2 * n - 1}\tNegated T{n}")
+        if found.start is None:
+            lines.append(f"A{2 * n}\tImplied T{n}")
     return "".join(line + "\n" for line in lines).encode()

@@ -13,13 +13,12 @@ from pathlib import Path
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
 from rysann.files import PathLike
-from rysann.formats import annotations, recognition
+from rysann.formats import annotations, brat, recognition, records
 from rysann.formats.reading import Options, fail
 from rysann.formats.source import Source
 
 Inputs = PathLike | Iterable[PathLike]
-IN_FOLDERS = {*recognition.TABLES, "", ".txt", ".text", ".md", ".pubtator", ".xml", ".odm"}
-IN_FOLDERS |= {".json", ".jsonl", ".ndjson"}
+IN_FOLDERS = {*recognition.TABLES, *recognition.JSON, "", ".txt", ".text", ".md", ".pubtator", ".xml", ".odm"}
 log = logging.getLogger("rysann")
 
 
@@ -57,11 +56,18 @@ def stream_documents(
 def read_annotations(path: PathLike) -> list[Annotation]:
     """The annotations in a table, or in any file or brat folder that `write_annotations` wrote."""
     if Path(path).is_dir():
-        return [mention for document in stream_documents(path) for mention in document.mentions]
+        pairs = [Source(file) for file in sorted(Path(path).glob("*.ann"))]
+        if not pairs:
+            raise InputError("the folder holds no brat .ann files", path)
+        return [mention for pair in pairs for _, d in brat.read(pair, Options()) for mention in d.mentions]
     source = Source(path)
     kind = recognition.recognise(source, Options())
     if kind in ("table", "text"):
         return list(annotations.read(source))
+    if kind == "records":
+        return list(records.read_annotations(source))
+    if kind in ("odm", "fhir"):
+        raise InputError("a form, not a file of annotations; annotate it to .tsv or .jsonl", path)
     return [mention for _, document in recognition.read(source, Options()) for mention in document.mentions]
 
 
@@ -155,8 +161,8 @@ def _file_documents(source: Source, options: Options, ids: _Ids, file: int, name
         while (holder := ids.claim(doc_id, content, file)) and holder[0] != content and holder[1] != file:
             doc_id = f"{name}:{doc_id}"
         if holder is None:
-            if doc_id != document.id:
-                mentions = tuple(mention._replace(doc_id=doc_id) for mention in document.mentions)
+            if doc_id != document.id or document.mentions:
+                mentions = tuple(m._replace(doc_id=doc_id) for m in document.mentions if m.start is not None)
                 document = replace(document, id=doc_id, mentions=mentions)
             yield document
         elif holder[0] == content:

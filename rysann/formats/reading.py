@@ -1,5 +1,6 @@
 """What every reader of documents is given, and gives back."""
 
+import html
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,6 +12,16 @@ from rysann.errors import InputError
 Entries = Iterator[tuple[int | None, Document]]
 NO_ID = {"", "-", "-1", "none", "cui-less"}
 VARIANT = re.compile(r"(tmVar:)?[a-z]?\|(SUB|DEL|INS|DUP|INDEL|FS|Allele)\|", re.IGNORECASE)
+INLINE_TAGS = "a|b|i|u|em|strong|span|font|sub|sup|small|big|mark|s"
+BLOCK_TAGS = "p|br|hr|div|h[1-6]|ul|ol|li|table|thead|tbody|tr|td|th|img|center|label|blockquote|pre"
+# Only real tags, so that "age <18 or >65" keeps its words.
+MARKUP = re.compile(rf"</?(?:({INLINE_TAGS})|{BLOCK_TAGS})(?:\s+[\w-]+\s*=[^<>]*|\s*/?)>", re.IGNORECASE)
+
+
+def plain_text(label: str) -> str:
+    """A form's label as it shows on screen, on one line."""
+    text = MARKUP.sub(lambda tag: "" if tag[1] else " ", label)
+    return " ".join(re.sub(r"&#?\w{1,30};", lambda entity: html.unescape(entity[0]), text).split())
 
 
 def fail(error: InputError) -> None:
@@ -38,4 +49,4 @@ def corpus_document(
 ) -> Document:
     gold = tuple(mentions)
     concepts = frozenset(mention.concept_id for mention in gold) if labelled else None
-    return Document(doc_id, text, concepts=concepts, mentions=tuple(m for m in gold if m.start is not None))
+    return Document(doc_id, text, concepts=concepts, mentions=gold)

@@ -1,16 +1,30 @@
-"""Which format a file is in, told from its content."""
+"""Which format a file is in, told from its content, and the module that reads it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from types import ModuleType
 
+from rysann.documents import Document
 from rysann.errors import InputError
-from rysann.formats import pubtator, questions
+from rysann.formats import pubtator, questions, redcap, trials
+from rysann.formats.codes import Revision
 from rysann.formats.delimited import unquote
+from rysann.formats.json_text import ShapeError
 from rysann.formats.reading import Entries, Options
 from rysann.formats.source import Source
 from rysann.formats.tables import Table, column_key, read_table
 
 TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls")
+JSON = (".json", ".jsonl", ".ndjson")
+COLUMNS = (*questions.COLUMNS, *redcap.COLUMNS, *trials.COLUMNS)
+XML_ROOT = re.compile(
+    r"(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?]\s*)?>)*+<(?:[\w.-]+:)?(\w+)", re.S
+)
+XML_KINDS = {"ODM": "odm", "Study": "odm", "MetaDataVersion": "odm", "collection": "bioc"}
+FHIR = re.compile(r'"resourceType"\s*:')
+BIOC = re.compile(r'"(passages|documents)"\s*:\s*\[')
 
 
 def recognise(source: Source, options: Options) -> str:
@@ -19,10 +33,26 @@ def recognise(source: Source, options: Options) -> str:
         return "brat"
     if source.magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "table"
+    if source.magic.startswith(b"%PDF-"):
+        raise InputError("a PDF file; save its text as .txt or its questions as a table", source.path)
     head = source.head.lstrip()
     if not head:
         raise InputError("the file is empty", source.path)
-    lines = [line for line in head.split("\n", 20)[:20] if line.strip()]
+    if "\0" in head:
+        raise InputError("not text: it holds zero bytes", source.path)
+    root = XML_ROOT.match(head)
+    if root and root[1] in XML_KINDS:
+        return XML_KINDS[root[1]]
+    if head.startswith("<?xml") or source.suffix in (".xml", ".odm"):
+        found = f"its root is <{root[1]}>" if root else "it has no root element"
+        raise InputError(f"neither CDISC ODM nor BioC: {found}", source.path)
+    if source.suffix in JSON[1:]:
+        return "records"
+    if source.suffix == ".json" or re.match(r'(\[\s*)?\{\s*"', head):
+        # Keys come in any order, so a FHIR file may name its type at the very end.
+        whole = source.text() if source.suffix == ".json" else head
+        return "fhir" if head[0] == "{" and FHIR.search(whole) else "bioc" if BIOC.search(head) else "records"
+    lines = [line for line in re.split("[\r\n]+", head, maxsplit=20)[:20] if line.strip()]
     if source.suffix == ".pubtator" or pubtator.PASSAGE.match(lines[0]):
         return "pubtator"
     return "table" if source.suffix in TABLES or _has_header(lines, options) else "text"
@@ -30,7 +60,7 @@ def recognise(source: Source, options: Options) -> str:
 
 def _has_header(lines: list[str], options: Options) -> bool:
     """Whether a file with no telling extension, such as Excel's "Unicode text", is a table."""
-    known = {column_key(name) for name in (*questions.COLUMNS, "concept_id")}
+    known = {column_key(name) for name in (*COLUMNS, "concept_id")}
     chosen = column_key(options.text_column or "question")
     for number, line in enumerate(lines):
         cells = {column_key(unquote(cell.strip())) for cell in re.split("[\t,;]", line[:5000])}
@@ -41,17 +71,42 @@ def _has_header(lines: list[str], options: Options) -> bool:
     return False
 
 
-def open_table(source: Source, options: Options) -> Table:
-    chosen = filter(None, (options.text_column, options.id_column, options.label_column))
-    return read_table(source, (*questions.COLUMNS, *chosen), on_skip=options.skip)
-
-
 def read(source: Source, options: Options) -> Entries:
-    from rysann.documents import Document
-
     kind = recognise(source, options)
     if kind == "text":
-        return iter([(None, Document(source.stem, source.text()))])
+        yield None, Document(source.stem, source.text())
+    elif kind == "table":
+        reader, table = _open_table(source, options)
+        yield from reader.read(table, options)
+    else:
+        with _shape_checked(source):
+            yield from import_module(f"rysann.formats.{kind}").read(source, options)
+
+
+def is_form(source: Source, options: Options) -> bool:
+    kind = recognise(source, options)
+    return kind in ("odm", "fhir") or (kind == "table" and _open_table(source, options)[0] is not trials)
+
+
+def rewrite(source: Source, options: Options, revision: Revision) -> bytes:
+    kind = recognise(source, options)
     if kind == "table":
-        return questions.read(open_table(source, options), options)
-    return import_module(f"rysann.formats.{kind}").read(source, options)
+        reader, table = _open_table(source, options)
+        return reader.edits(table, options, revision).apply(source)
+    with _shape_checked(source):
+        return import_module(f"rysann.formats.{kind}").rewrite(source, options, revision)
+
+
+def _open_table(source: Source, options: Options) -> tuple[ModuleType, Table]:
+    chosen = filter(None, (options.text_column, options.id_column, options.label_column))
+    table = read_table(source, (*COLUMNS, *chosen), on_skip=options.skip)
+    special = () if options.text_column else (redcap, trials)
+    return next((reader for reader in special if reader.holds(table)), questions), table
+
+
+@contextmanager
+def _shape_checked(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except ShapeError as error:
+        raise InputError(str(error), source.path) from error

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.formats.delimited import NO_SEPARATOR, split_records, unquote
+from rysann.formats.reading import fail
 from rysann.formats.source import Source
 
 HEADER_ROWS = 50
@@ -85,7 +86,7 @@ def read_table(
     """
     source = path if isinstance(path, Source) else Source(path)
     wanted = {column_key(name) for name in names}
-    skip = on_skip or _fail
+    skip = on_skip or fail
     separator = sheet = ""
     if source.magic.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("an old or encrypted Office file; save it as .xlsx or CSV", source.path)
@@ -104,10 +105,6 @@ def read_table(
     line, header = early[at]
     body = _fitted(chain(early[at + 1 :], rows), header, bool(separator), source.path, skip)
     return Table(source.path, header, line, body, separator, sheet)
-
-
-def _fail(error: InputError) -> None:
-    raise error
 
 
 def _text_rows(
