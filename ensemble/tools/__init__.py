@@ -1,1 +1,20 @@
-"""The output of other annotators."""
+"""Other annotators' saved output, read as members of the ensemble."""
+
+from ensemble.tools.loading import read_tool, read_tool_content, read_tools, tools_in
+from ensemble.tools.output import ToolOutput, ToolReport
+from ensemble.tools.reader import Mention, Reader, Record, Source
+from ensemble.tools.registry import readers
+
+__all__ = [
+    "Mention",
+    "Reader",
+    "Record",
+    "Source",
+    "ToolOutput",
+    "ToolReport",
+    "read_tool",
+    "read_tool_content",
+    "read_tools",
+    "readers",
+    "tools_in",
+]
