@@ -38,9 +38,9 @@ def unpack(source: PathLike, archives: ExitStack) -> list[SourceFile]:
     """The files in name order. They can be read until `archives` is closed."""
     path = Path(source)
     if not path.is_dir():
-        return _expand(SourceFile(path, True, partial(path.open, "rb")), archives, 0)
+        return _expand(SourceFile(path, True, partial(_open, path)), archives, 0)
     visible = (each for each in sorted(path.rglob("*")) if _is_visible(each.relative_to(path).parts))
-    files = (SourceFile(each, False, partial(each.open, "rb")) for each in visible if each.is_file())
+    files = (SourceFile(each, False, partial(_open, each)) for each in visible if each.is_file())
     return [inner for file in files for inner in _expand(file, archives, 0)]
 
 
@@ -61,6 +61,10 @@ def _expand(file: SourceFile, archives: ExitStack, depth: int) -> list[SourceFil
     is_named = file.is_named and len(names) == 1
     members = (SourceFile(file.path / name, is_named, partial(archive.open, name)) for name in names)
     return [inner for member in members for inner in _expand(member, archives, depth + 1)]
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _is_visible(parts: tuple[str, ...]) -> bool:

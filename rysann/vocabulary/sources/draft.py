@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from rysann.vocabulary.identifiers import keys_of
+from rysann.vocabulary.sources.numbering import Lookup, number_ids
 from rysann.vocabulary.terminology import (
     ALIASES,
     CONCEPTS,
@@ -99,68 +99,69 @@ def split_list(cell: str) -> list[str]:
     return [item.strip() for item in cell.split("|") if item.strip()]
 
 
-class _Numbering:
-    """Row numbers for ids. Sources that spell one id in two ways share the concept."""
-
-    def __init__(self, ids_by_source: Sequence[pl.Series]):
-        spellings = pl.concat(ids_by_source).unique(maintain_order=True)
-        self.ids, self.rows = spellings, pl.int_range(len(spellings), dtype=pl.Int32, eager=True)
-        if len(ids_by_source) > 1:
-            first = pl.col("row").first().over("key")
-            sources = pl.concat(
-                ids.to_frame("id").with_columns(source=n) for n, ids in enumerate(ids_by_source)
-            )
-            table = sources.unique("id", keep="first", maintain_order=True)
-            table = table.with_columns(key=keys_of(spellings), row=self.rows)
-            # Within one source, ids that differ only in case are different concepts.
-            is_new = pl.col("source") == pl.col("source").first().over("key")
-            table = table.with_columns(is_new=is_new, row=is_new.cast(pl.Int32).cum_sum() - 1)
-            self.ids = table.filter("is_new")["id"]
-            self.rows = table.select(pl.when("is_new").then("row").otherwise(first)).to_series()
-        self.enum = pl.Enum(spellings)
-
-    def __call__(self, ids: pl.Series) -> pl.Series:
-        return self.rows.gather(ids.cast(self.enum, strict=False).to_physical())
-
-    def number(self, tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
-        table = pl.concat(tables)
-        return table.with_columns(concept=self(table["id"])).drop("id").drop_nulls()
-
-
 def assemble(drafts: Sequence[Draft]) -> Terminology:
-    name = pl.col("name").str.strip_chars()
-    named = [draft.names.with_columns(name).filter(pl.col("name") != "") for draft in drafts]
-    numbering = _Numbering([names["id"].unique(maintain_order=True) for names in named])
-    names = (
-        numbering.number(named)
-        .sort("concept", "kind", maintain_order=True)
-        .filter(pl.struct("concept", "name").is_first_distinct())
-    )
-    del named
-    is_first = pl.col("concept").diff().fill_null(1) != 0
-    kind = pl.when(is_first).then(PREFERRED).otherwise(pl.col("kind").clip(SYNONYM))
-    aliases = _aliases(pl.concat(draft.aliases for draft in drafts), numbering)
+    """This uses the drafts up: each table is let go once it is numbered."""
+    for draft in drafts:
+        draft.names = draft.names.with_columns(_tidy(draft.names["name"])).filter(pl.col("name") != "")
+    ids, numbering = number_ids([draft.names["id"] for draft in drafts])
+
+    def take(table: str) -> pl.DataFrame:
+        rows = pl.concat(getattr(draft, table) for draft in drafts)
+        for draft in drafts:
+            setattr(draft, table, rows.clear())
+        return rows
+
+    def numbered(table: str) -> pl.DataFrame:
+        rows = take(table)
+        return rows.with_columns(concept=numbering(rows["id"])).drop("id").drop_nulls()
+
+    names = _names(numbered("names"))
+    aliases = _aliases(take("aliases"), numbering)
     return Terminology(
         " + ".join(dict.fromkeys(draft.title for draft in drafts)),
         " + ".join(dict.fromkeys(draft.release for draft in drafts if draft.release)),
-        _concepts(drafts, numbering),
-        names.select("concept", "name", kind.alias("kind")).cast(NAMES),
+        _concepts(ids, numbered("definitions"), numbered("types")),
+        names,
         _relations(drafts, numbering, aliases),
         aliases,
     )
 
 
-def _concepts(drafts: Sequence[Draft], numbering: _Numbering) -> pl.DataFrame:
-    definitions = numbering.number(draft.definitions for draft in drafts).unique("concept", keep="first")
-    types = numbering.number(draft.types for draft in drafts).unique(maintain_order=True)
-    types = types.group_by("concept").agg("type").select("concept", types=pl.col("type").list.join("|"))
-    concepts = numbering.ids.to_frame("id").with_columns(concept=pl.int_range(pl.len(), dtype=pl.Int32))
-    for facts in (definitions, types):
-        concepts = concepts.join(facts, on="concept", how="left", maintain_order="left")
-    return concepts.select(CONCEPTS.names()).fill_null("")
+def _tidy(names: pl.Series) -> pl.Series:
+    """Single spaces and composed accents. Few names need it, and only those are copied."""
+    odd = names.str.contains(r"[^ -~]|  |^ | $").arg_true()
+    tidied = names.gather(odd).str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars()
+    return names.clone().scatter(odd, tidied) if len(odd) else names
 
 
-def _aliases(aliases: pl.DataFrame, numbering: _Numbering) -> pl.DataFrame:
+def _once(text: str) -> pl.Expr:
+    """Whether a concept has this text for the first time. A 64-bit hash takes far less room than the pair."""
+    return (pl.col(text).hash(1) ^ pl.col("concept").hash(2)).is_first_distinct()
+
+
+def _names(names: pl.DataFrame) -> pl.DataFrame:
+    order = np.argsort(
+        names["concept"].to_numpy().astype(np.int64) << 8 | names["kind"].to_numpy(), kind="stable"
+    )
+    is_first = pl.col("concept").diff().fill_null(1) != 0
+    kind = pl.when(is_first).then(PREFERRED).otherwise(pl.col("kind").clip(SYNONYM))
+    return names[order].filter(_once("name")).select("concept", "name", kind=kind).cast(NAMES)
+
+
+def _concepts(ids: pl.Series, definitions: pl.DataFrame, types: pl.DataFrame) -> pl.DataFrame:
+    def spread(facts: pl.DataFrame, column: str) -> pl.Series:
+        facts = facts.filter(pl.col("concept").is_first_distinct())
+        at = np.full(len(ids), facts.height)
+        at[facts["concept"].to_numpy()] = np.arange(facts.height)
+        return pl.concat([facts[column], pl.Series([""])]).gather(at)
+
+    types = types.select("concept", "type").filter(_once("type"))
+    several = types.filter(pl.col("concept").is_duplicated()).group_by("concept").agg("type")
+    types = pl.concat([several.with_columns(pl.col("type").list.join("|")), types])
+    return pl.DataFrame([ids, spread(definitions, "definition"), spread(types, "type")], CONCEPTS)
+
+
+def _aliases(aliases: pl.DataFrame, numbering: Lookup) -> pl.DataFrame:
     aliases = aliases.with_columns(concept=numbering(aliases["id"]))
     # An id that is itself a concept stays itself.
     aliases = aliases.filter(numbering(aliases["alias"]).is_null())
@@ -177,15 +178,13 @@ def _aliases(aliases: pl.DataFrame, numbering: _Numbering) -> pl.DataFrame:
     return pl.concat(settled).cast(ALIASES)
 
 
-def _relations(drafts: Sequence[Draft], numbering: _Numbering, aliases: pl.DataFrame) -> pl.DataFrame:
+def _relations(drafts: Sequence[Draft], numbering: Lookup, aliases: pl.DataFrame) -> pl.DataFrame:
     former = aliases.filter(~pl.col("is_xref")).unique("alias", keep="first")
-    former_ids = pl.Enum(former["alias"])
+    former_ids = Lookup(former["alias"], former["concept"])
 
     def number(ids: pl.Series) -> pl.Series:
         rows = numbering(ids)
-        if rows.has_nulls() and former.height:
-            return rows.fill_null(former["concept"].gather(ids.cast(former_ids, strict=False).to_physical()))
-        return rows
+        return rows.fill_null(former_ids(ids)) if rows.has_nulls() else rows
 
     # A relation is packed into one number, which takes little room and sorts in place.
     blocks, outside = [np.empty(0, np.int64)], 0

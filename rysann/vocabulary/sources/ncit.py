@@ -10,7 +10,7 @@ from rysann.vocabulary.sources.draft import Draft, Rows, split_list
 log = logging.getLogger("rysann")
 
 _CODE = re.compile(r"C[0-9]+")
-_ROW = re.compile(r"^C[0-9]+ *\t[^\t\n]*Thesaurus\.owl#[^\t\n]*\t", re.MULTILINE)
+_ROW = re.compile(r'^"?C[0-9]+[" ]*([\t,;])[^\n#]*Thesaurus\.owl#(?:[^\n]*?\1){6}', re.MULTILINE)
 _COLUMNS = 8
 
 
@@ -22,10 +22,11 @@ def read_ncit(file: SourceFile) -> Draft:
     rows, retired = Rows(), 0
     for number, line in enumerate(file.lines(), 1):
         cells = [cell.strip() for cell in line.split("\t")]
-        if not any(cells) or not (rows.names or retired or _CODE.fullmatch(cells[0])):
+        if not any(cells) or not (rows.names or retired or ".owl#" in line.lower()):
             continue  # an empty row, or a heading that someone added
         if len(cells) < _COLUMNS or not _CODE.fullmatch(cells[0]):
-            raise InputError(f"expected an NCIt code and at least {_COLUMNS} columns", file.path, number)
+            message = f"expected an NCIt code and {_COLUMNS} or more unquoted, tab-separated columns"
+            raise InputError(message, file.path, number)
         code, _, parents, synonyms, definition, display_name, status, types = cells[:_COLUMNS]
         if "Retired_Concept" in status:
             retired += 1

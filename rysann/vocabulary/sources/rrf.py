@@ -3,7 +3,8 @@
 import codecs
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, product
+from string import ascii_lowercase
 
 import polars as pl
 
@@ -51,6 +52,9 @@ def read_rrf(
 ) -> Iterator[pl.DataFrame]:
     """The `wanted` columns, null where empty. Blocks without the bytes `holding` are passed over."""
     columns = COLUMNS[table].split()
+    for part, letters in zip(parts, product(ascii_lowercase, repeat=2), strict=False):
+        if part.suffix not in (".rrf", expected := "." + "".join(letters)) and table_of(part):
+            raise InputError(f"the part {table}.RRF{expected} is missing", part.path)
     for number, (part, line, block) in enumerate(track(_blocks(parts), f"Reading {table}")):
         if number == 0 and (header := _HEADER.match(block)):
             if table != "MERGED":
@@ -60,7 +64,7 @@ def read_rrf(
                 raise InputError(f"the header of {table} has no column {missing[0]}", part.path, line)
             if block.startswith((b"\n", b"\r\n")):
                 line, block = line + 1, block.partition(b"\n")[2]
-        if holding not in block or not block.strip():
+        if holding not in block or not block or block.isspace():
             continue
         places = {name: columns.index(name) for name in wanted.split()}
         rows = _parsed(block, len(columns), places)
@@ -125,7 +129,7 @@ def _parsed_singly(
         row, start = (f"{row} {line}".strip(), start) if row else (line.strip(), number)
         fields = row.split("|")
         if any(fields) and (len(fields) >= width or not table.endswith("DEF")):
-            if len(fields) < width or any(fields[width:]) or not fields[0]:
+            if fields[width:] not in ([], [""]) or len(fields) < width or not fields[0]:
                 break
             rows.append([fields[place].strip() or None for place in places.values()])
         elif any(fields):

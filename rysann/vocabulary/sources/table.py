@@ -30,6 +30,7 @@ _COLUMNS = {
 }
 _MEDIC = re.compile(r"DiseaseName\W+DiseaseID", re.IGNORECASE)
 _MEDIC_DATE = re.compile(r"Report created: \w+ (\w+ \d+) [\d:]+ \w+ (\d{4})")
+_TITLE_LINES = 5
 _LOOKS_LIKE_ID = re.compile(r"[^\s|]*[0-9:][^\s|]*")
 
 
@@ -72,7 +73,8 @@ def _without_header(table: Table, as_headed: Table) -> Rows:
     """Two columns, id and name. Anything else would be a guess."""
     rows = Rows()
     for line, cells in table.rows:
-        if cells[0].startswith("#"):
+        is_title = not rows.names and not any(cells[1:]) and line <= _TITLE_LINES
+        if is_title or cells[0].startswith("#"):
             continue
         if not rows.names and not (_LOOKS_LIKE_ID.fullmatch(cells[0]) and any(cells[1:])):
             hint = "A vocabulary is UMLS, MedGen, OBO, NCIt, MeSH, MEDIC, or a table of ids and names"
