@@ -88,7 +88,10 @@ def _code(coding: Any) -> Code | None:
     uri, code = str(coding.get("system") or ""), str(coding["code"])
     system = system_named(uri)
     concept_id = f"{uri}#{code}" if uri and not system and ":" not in code else join_id(system, code)
-    suggested = str(coding.get("id")).startswith(OURS) and coding.get("userSelected") is not True
+    ours = str(coding.get("id")).startswith(OURS)
+    if not (ours or uri or ":" in code):
+        return None  # With no system, it names no concept.
+    suggested = ours and coding.get("userSelected") is not True
     return Code(concept_id, str(coding.get("display") or ""), not suggested)
 
 

@@ -97,7 +97,7 @@ def _revised(field: Field, revision: Revision) -> str | None:
         return None
     rest = TAG.sub("", field.note)
     typed = [_typed(match) for match in TYPED_CODE.finditer(rest)]
-    parts = [TYPED_CODE.sub(lambda m: m[0] if _typed(m) in (None, *final[""]) else "", rest).strip()]
+    parts = [TYPED_CODE.sub(lambda m: m[0] if _typed(m) in (None, *final[""]) else "", rest)]
     for choice, codes in final.items():
         for tag, confirmed in (("concepts", True), ("rysann_concepts", False)):
             ids = [c.concept_id for c in codes if c.confirmed == confirmed and (choice or c not in typed)]
