@@ -63,7 +63,8 @@ def _document(node: Node, labelled: bool) -> Document:
     doc_id = str(node.get("id") or "").strip()
     if not doc_id:
         raise KeyError("its id")
-    pieces, length, shifts = [], 0, []
+    pieces: list[str] = []
+    length, shifts = 0, []
     for part in _parts(node):
         offset = int(part.get("offset") or 0)
         start = offset if length <= offset <= length + MAX_GAP else length + 1

@@ -47,7 +47,7 @@ def read(source: Source, options: Options) -> Entries:
                 raise InputError(f"{message}; was it or its line endings changed?", standoff.path, number)
             spans[span[1]] = Annotation(doc_id, start, end, text[start:end], "", types=(span[2],))
         elif reference := REFERENCE.fullmatch(line):
-            links.append((number, *reference.groups("")))
+            links.append((number, reference[1], reference[2], reference[3] or ""))
         elif flag := FLAG.match(line):
             flags.add(flag.groups())
         elif line and not re.match(r"[ERAM#*]\S*\t", line):

@@ -3,7 +3,7 @@
 import io
 from collections import defaultdict
 
-from rysann.formats.delimited import NO_SEPARATOR, QUOTED, quote, split_records
+from rysann.formats.delimited import NO_SEPARATOR, QUOTED, quote, split_records, unquote
 from rysann.formats.source import Source
 from rysann.formats.splicing import encode_like
 from rysann.formats.tables import Table
@@ -44,6 +44,8 @@ class CellEdits:
             if line in self.values or (is_row and self.width > old_width):
                 cells += [""] * (self.width - len(cells))
             for column, value in self.values.get(line, {}).items():
-                cells[column] = quote(value, separator, always=cells[column].startswith('"'))
+                old = unquote(cells[column])
+                padded = old.replace(old.strip(), value, 1)  # The white space around it stays.
+                cells[column] = quote(padded, separator, always=cells[column].startswith('"'))
             parts.append(separator.join(cells) + ending)
         return encode_like(source, text, "".join(parts))

@@ -136,7 +136,7 @@ def rewrite(source: Source, options: Options, revision: Revision) -> bytes:
 def _places(text: str) -> list[Place]:
     """Where each element of a well-formed file stands, in document order."""
     places: list[Place] = []
-    unclosed = []
+    unclosed: list[int] = []
     for tag in TAG.finditer(text):
         if tag[1] and unclosed:
             at = unclosed.pop()

@@ -64,9 +64,11 @@ def _document(block: list[tuple[int, str]], source: Source, labelled: bool) -> D
             message = f"the span {start}..{end} lies outside document {doc_id} ({len(text)} characters)"
             raise InputError(message, source.path, number)
         score = float(cells[6]) if len(cells) > 6 and SCORE.fullmatch(cells[6]) else 1.0
-        span = (start, end) if start < end else (None, None)
+        first, last = (start, end) if start < end else (None, None)
         for concept_id in split_ids(cells[5] if len(cells) > 5 else ""):
-            mentions.append(Annotation(doc_id, *span, text[start:end], concept_id, score, types=(cells[4],)))
+            mentions.append(
+                Annotation(doc_id, first, last, text[start:end], concept_id, score, types=(cells[4],))
+            )
     return corpus_document(doc_id, text, mentions, labelled)
 
 
