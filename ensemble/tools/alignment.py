@@ -12,6 +12,8 @@ from ensemble.tools.reader import Mention, Record, Span, Unit
 NO_FIT, LOOSE, EXACT = 0, 1, 2
 SAMPLE_MENTIONS = 200
 MAX_PASSAGES = 200
+PASSAGE_RELATIVE = "passage-relative"
+COMPARED_CHARACTERS = 20_000
 _WORD = re.compile(r"[a-z0-9]+")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n\s*")
 
@@ -41,12 +43,24 @@ def align(record: Record, text: str, unit: Unit) -> list[Placement | None]:
     ways = sorted(_ways(record, text, unit), key=lambda way: -sum(_fit(claim, way, text) for claim in sample))
     passages = [_from(found.end()) for found in islice(_BLANK_LINE.finditer(text), MAX_PASSAGES)]
     places = {claim: _place(claim, ways, passages, text) for claim in distinct}
-    return [places.get(claim) for claim in claims]
+    placed = [places.get(claim) for claim in claims]
+    for at, (mention, (parts, said)) in enumerate(zip(record.mentions, claims, strict=True)):
+        if mention.origin and parts and (placed[at] is None or parts[0][0] < mention.origin):
+            moved = tuple((start + mention.origin, end + mention.origin) for start, end in parts)
+            if place := _place((moved, said), ways, [], text):
+                placed[at] = place._replace(repair=PASSAGE_RELATIVE)
+    return placed
 
 
 def same_text(copy: str, text: str) -> bool:
-    """Whether a tool's copy has the same letters and digits as the text."""
-    return copy == text or "".join(_words(copy)) == "".join(_words(text))
+    """Whether a tool's copy has the text's letters and digits, but for the few that tools respell."""
+    if copy == text:
+        return True
+    from rapidfuzz.fuzz import ratio
+
+    theirs, ours = "".join(_words(copy)), "".join(_words(text))
+    alike = ratio(theirs[:COMPARED_CHARACTERS], ours[:COMPARED_CHARACTERS]) >= 95
+    return theirs == ours or (alike and abs(len(theirs) - len(ours)) <= len(ours) // 10)
 
 
 def _as_written(mentions: Sequence[Mention], text: str) -> list[Placement | None] | None:
@@ -80,7 +94,7 @@ def _ways(record: Record, text: str, unit: Unit) -> Iterator[Convention]:
 
 
 def _from(origin: int) -> Convention:
-    return Convention("passage-relative", lambda start, end: (start + origin, end + origin))
+    return Convention(PASSAGE_RELATIVE, lambda start, end: (start + origin, end + origin))
 
 
 def _place(claim: Claim, ways: list[Convention], passages: list[Convention], text: str) -> Placement | None:

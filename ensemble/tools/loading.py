@@ -106,9 +106,16 @@ def _read_folder(folder: Path, report: ToolReport) -> Iterator[Found]:
         for path in sorted(folder.rglob("*"))
         if path.is_file() and not any(map(_hidden, path.relative_to(folder).parts))
     ]
+    # A text beside a result of the same name is the input that it was made from.
+    results = {path.with_suffix("") for path in paths if path.suffix != ".txt"}
+    paths = [path for path in paths if path.suffix != ".txt" or not {path, path.with_suffix("")} & results]
     for path in track(paths, f"Reading {folder.name}"):
         source = Source(path)
-        if source.suffix in _BYSTANDERS and (source.suffix != ".txt" or reader_for(source) is None):
+        if (
+            path.name == "TypeSystem.xml"
+            or source.suffix in _BYSTANDERS
+            and (source.suffix != ".txt" or reader_for(source) is None)
+        ):
             report.skipped_files.append(path.name)
         # Tools that write a file for each document leave it empty when they find nothing.
         elif is_workbook(source) or source.head.strip():
@@ -147,17 +154,17 @@ def _align_all(
         theirs = examples(item.record.id or item.path.name for item in found)
         ours = examples(document.id for document in documents)
         raise InputError(f"its ids ({theirs}) match no document of the input ({ours})", path)
-    aligned, misfits = [], []
+    aligned, misfits = [], False
     for (record, reader, file, _), paired in zip(found, pairs, strict=True):
         if not paired:
             report.other_documents += len(record.mentions)
         for document in paired:
-            item = _Aligned(document, record.mentions, align(record, document.text, reader.offsets))
-            aligned.append(item)
-            other_copy = bool(record.text) and not same_text(record.text, document.text)
-            if None in item.places or other_copy:
-                misfits.append(item)
-                _check_fit([item], file, 0 if other_copy else SPANS_TO_JUDGE)
+            if record.text and not same_text(record.text, document.text):
+                raise _different_text(f"its copy of document {document.id} is not the input's", file)
+            aligned.append(_Aligned(document, record.mentions, align(record, document.text, reader.offsets)))
+            if None in aligned[-1].places:
+                misfits = True
+                _check_fit(aligned[-1:], file, SPANS_TO_JUDGE)
     if misfits:
         _check_fit(aligned, path, 1)
     return aligned
@@ -177,18 +184,23 @@ def _check_fit(aligned: list[_Aligned], path: Path, least_spans: int) -> None:
         if mention.parts
     }
     missing = [doc_id for (doc_id, _), place in spans.items() if place is None]
-    if len(spans) >= least_spans and (2 * len(missing) > len(spans) or not spans):
-        where = examples(missing or [aligned[0].document.id])
-        fit = f"{len(spans) - len(missing):,} of {len(spans):,} spans fit" if spans else "its copy is not"
-        raise InputError(
-            f"made from a different text: {fit} document {where}; run the tool on this input", path
-        )
+    if len(spans) >= least_spans and 2 * len(missing) > len(spans):
+        fit = f"{len(spans) - len(missing):,} of {len(spans):,} spans fit"
+        raise _different_text(f"{fit}; see document {examples(missing)}", path)
+
+
+def _different_text(evidence: str, path: Path) -> InputError:
+    return InputError(f"made from a different text ({evidence}); run the tool on this input", path)
 
 
 def _resolve(mentions: list[Mention], vocabulary: Resolver | None, path: Path) -> dict[str, str | None]:
     others = {other for mention in mentions for other in mention.other_ids}
-    ids = sorted({mention.concept_id for mention in mentions} | others)
+    ids = sorted(({mention.concept_id for mention in mentions} | others) - {""})
     concepts = dict(zip(ids, ids if vocabulary is None else vocabulary.resolve(ids), strict=True))
+    # A bare number that stands in for a gene's id must not be taken for, say, an OMIM entry's.
+    for other in others:
+        if other.isdigit() and concepts[other] != other:
+            concepts[other] = None
     if ids and not any(concepts.values()):
         raise InputError(
             f"none of its concept ids ({examples(ids)}) is in the vocabulary; "
@@ -205,7 +217,12 @@ def _vote(
     report: ToolReport,
 ) -> None:
     doc_id, text = item.document.id, item.document.text
-    for (parts, _, written, score, negated, other_ids), place in zip(item.mentions, item.places, strict=True):
+    for (parts, _, written, score, negated, other_ids, _), place in zip(
+        item.mentions, item.places, strict=True
+    ):
+        if not written:
+            report.unlinked += 1
+            continue
         concept = concepts[written] or next(filter(None, map(concepts.get, other_ids)), None)
         if concept is None:
             report.unmapped[written] = report.unmapped.get(written, 0) + 1

@@ -11,7 +11,8 @@ class ToolReport:
     """What became of a tool's rows. A row is one concept at one place, before repeats collapse.
 
     Each row counts once: as `matched`, `repaired` (by kind), `unplaced` (its span does not fit the text),
-    `spanless` (the tool gave none), `unmapped` (by id) or in `other_documents`.
+    `spanless` (the tool gave none), `unlinked` (the tool gave no concept), `unmapped` (by id) or in
+    `other_documents`.
     """
 
     formats: list[str] = field(default_factory=list)
@@ -20,6 +21,7 @@ class ToolReport:
     repaired: dict[str, int] = field(default_factory=dict)
     unplaced: int = 0
     spanless: int = 0
+    unlinked: int = 0
     unmapped: dict[str, int] = field(default_factory=dict)
     other_documents: int = 0
     unplaced_in: list[str] = field(default_factory=list)
@@ -34,6 +36,8 @@ class ToolReport:
             parts.append(f"{self.unplaced:,} unplaced (in {examples(self.unplaced_in)})")
         if self.spanless:
             parts.append(f"{self.spanless:,} with no span")
+        if self.unlinked:
+            parts.append(f"{self.unlinked:,} with no concept")
         if self.unmapped:
             dropped = sum(self.unmapped.values())
             parts.append(f"{dropped:,} dropped as not in the vocabulary ({examples(self.unmapped)})")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from rysann.errors import InputError
@@ -16,8 +17,9 @@ class Mention(NamedTuple):
     """One concept at one place, with offsets from 0 in the tool's own unit.
 
     `parts` has several spans if the mention is discontinuous, and none if the tool gave no place.
-    `text` is what the tool says they cover, or empty. `other_ids` are tried if `concept_id` is not in
-    the vocabulary.
+    `text` is what the tool says they cover, or empty. `concept_id` is empty if it linked nothing.
+    `other_ids` are tried if `concept_id` is not in
+    the vocabulary. `origin` is where the mention's passage starts, in case the tool counts from there.
     """
 
     parts: tuple[Span, ...]
@@ -26,6 +28,7 @@ class Mention(NamedTuple):
     score: float = 1.0
     negated: bool | None = None
     other_ids: tuple[str, ...] = ()
+    origin: int = 0
 
 
 @dataclass
@@ -38,7 +41,11 @@ class Record:
 
 
 class Source(files.Source):
-    """One file of output, with its `path`, its `head` (enough to recognise it by) and its whole `text()`."""
+    """One file of output, with its `path`, its `head` (enough to recognise it by) and its whole `content`."""
+
+    @cached_property
+    def content(self) -> str:
+        return self.text()
 
     def numbered_lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, without their endings."""

@@ -3,13 +3,36 @@
 import logging
 from functools import cache
 
-from ensemble.tools import mmi, table
+from ensemble.tools import (
+    bioc,
+    bioportal,
+    brat,
+    ctakes,
+    medcat,
+    metamap,
+    metamaplite,
+    mmi,
+    neji,
+    noble,
+    oger,
+    pubtator,
+    quickumls,
+    scispacy,
+    structured,
+    table,
+)
 from ensemble.tools.reader import Reader, Record, Source
 from rysann.errors import InputError
 
 ENTRY_POINT_GROUP = "rysann.tool_readers"
 
-BUILT_IN = (mmi.METAMAP, mmi.METAMAPLITE, table.ANNOTATIONS)
+# The first that recognises a file reads it, so formats known by their first characters precede the rest.
+BUILT_IN = (
+    *(ctakes.XMI, ctakes.XCAS, ctakes.TABLE, bioc.XML, noble.RESULTS, neji.OWN, brat.STANDOFF),
+    *(structured.NOTHING_FOUND, metamap.JSON, metamaplite.JSON, bioportal.JSON, quickumls.MATCHES),
+    *(bioc.JSON, scispacy.DOC, medcat.ENTITIES, ctakes.REST, neji.JSON),
+    *(table.ANNOTATIONS, oger.TSV, pubtator.PUBTATOR, mmi.METAMAP, mmi.METAMAPLITE, metamap.XML),
+)
 
 
 @cache
@@ -44,10 +67,24 @@ def unrecognised(source: Source) -> InputError:
 def parse(reader: Reader, source: Source) -> list[Record]:
     """Readers index into what they expect, so a lookup or conversion that fails means a malformed file."""
     try:
-        return list(reader.read(source))
+        return [_checked(record) for record in reader.read(source)]
     except InputError:
         raise
     except KeyError as error:
         raise source.error(f"malformed {reader.name}: an entry has no {error}") from error
     except (AttributeError, IndexError, OverflowError, RecursionError, TypeError, ValueError) as error:
         raise source.error(f"malformed {reader.name}: {str(error)[:200]}") from error
+
+
+def _checked(record: Record) -> Record:
+    """JSON can hold any value anywhere."""
+    texts = [record.id, record.text]
+    for mention in record.mentions:
+        texts += (mention.text, mention.concept_id, *mention.other_ids)
+        if mention.negated not in (None, True, False):
+            raise ValueError(f"negation is {mention.negated!r}, not true or false")
+    try:
+        "".join(texts).encode()
+    except (TypeError, UnicodeError) as error:
+        raise ValueError("an id or a text is not a valid string") from error
+    return record
