@@ -23,7 +23,7 @@ def read(source: Source, options: Options) -> Entries:
     for line, node in _nodes(source):
         try:
             document = _document(node, labelled)
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
             reason = f"{error} is missing" if isinstance(error, KeyError) else error
             options.skip(InputError(f"BioC document {node.get('id')}: {reason}", source.path, line))
         else:

@@ -57,7 +57,7 @@ def _questions(root: Any, source: Source, options: Options) -> Iterator[Question
             if text and item.get("linkId") in (None, ""):
                 options.skip(InputError(f"the item {text[:40]!r} has no linkId", source.path))
                 continue
-            doc_id = f"{prefix}{item.get('linkId')}"
+            doc_id = f"{prefix}{str(item.get('linkId')).strip()}"
             yield Question(Document(doc_id, text, title, gold(c for _, c in held)), (*at, "code"), held)
             if options.answers:
                 yield from _answers(item, at, doc_id, title)

@@ -62,7 +62,8 @@ def read_abbreviations(path: PathLike) -> dict[str, str]:
             raise InputError("a row needs an abbreviation and its long form, in two columns", path, line)
         if not table.header and any(cells[2:]):
             raise InputError("more than two cells; quote a long form that holds the separator", path, line)
-        known = abbreviations.setdefault(cells[short], cells[long])
-        if known != cells[long]:
+        meaning = " ".join(cells[long].split())
+        known = abbreviations.setdefault(cells[short], meaning)
+        if known != meaning:
             raise InputError(f"{cells[short]!r} already stands for {known!r}; keep one meaning", path, line)
     return abbreviations

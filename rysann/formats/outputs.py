@@ -52,10 +52,10 @@ def write_annotations(
         return
     target, options = Path(path), _options(text_column, id_column, label_column)
     name = target.name.lower().removesuffix(".gz")
-    sources = [Path(given) for given in as_paths(source or []) if os.path.isfile(given)]
-    own = target.exists() and any(target.samefile(given) for given in sources)
-    if len(as_paths(source or [])) == len(sources) == 1:
-        form = Source(sources[0])
+    inputs = as_paths(source or [])
+    own = target.exists() and any(os.path.exists(p) and target.samefile(p) for p in inputs)
+    if len(inputs) == 1 and os.path.isfile(inputs[0]):
+        form = Source(inputs[0])
         as_form = name.endswith(".form.tsv") or (form.suffix != ".tsv" and Path(name).suffix == form.suffix)
         if (as_form or own) and recognition.is_form(form, options):
             codes = {d.id: [Code(a.concept_id, a.name) for a in found] for d, found in results}

@@ -17,7 +17,7 @@ HEAD = """<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Annotations</title><style>{style}</style></head><body>
 <header><h1>Annotations</h1><p><mark>concept</mark> <mark class="overlap">several concepts</mark>
-<mark class="negated">negated</mark> A combiner's score is a probability.</p></header><main>
+<mark class="negated">negated</mark></p><p>A combiner's score is a probability.</p></header><main>
 """
 COLUMNS = "<tr><th>Text<th>Concept<th>Score<th>Votes</tr>"
 

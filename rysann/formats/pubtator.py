@@ -48,7 +48,11 @@ def _document(block: list[tuple[int, str]], source: Source, labelled: bool) -> D
     doc_id, text = title[1].strip(), line[title.end() :]
     if rest and (abstract := PASSAGE.match(rest[0][1])) and abstract[1].strip() == doc_id:
         body = rest.pop(0)[1][abstract.end() :]
-        text += body and "\n" + body
+        # Offsets may or may not count spaces at the title's end; an editor can have added them.
+        readings = [start + (body and "\n" + body) for start in (text, text.rstrip())]
+        text = min(readings, key=lambda reading: _misplaced(rest, reading))
+    if _misplaced(rest, text) > max(len(rest) / 2, 1):
+        raise InputError(f"most mentions of document {doc_id} do not fit its text", source.path, number)
     mentions = []
     for number, line in rest:
         cells = line.split("\t")
@@ -70,6 +74,11 @@ def _document(block: list[tuple[int, str]], source: Source, labelled: bool) -> D
                 Annotation(doc_id, first, last, text[start:end], concept_id, score, types=(cells[4],))
             )
     return corpus_document(doc_id, text, mentions, labelled)
+
+
+def _misplaced(lines: list[tuple[int, str]], text: str) -> int:
+    mentions = (line.split("\t") for _, line in lines if MENTION.match(line))
+    return sum(text[int(m[1]) : int(m[2])].split() != m[3].split() for m in mentions if m[3])
 
 
 def write(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:

@@ -52,10 +52,11 @@ def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document |
         if not doc_id:
             options.skip(InputError(f"the question has no {table.header[item or 0]}", table.path, row.line))
             continue
+        wording = cells[text].replace("\r\n", "\n").replace("\xa0", " ")
         gold = frozenset(_ids(cells[labels])) if labels is not None and cells[labels] else None
         yield (
             row,
-            Document(doc_id, cells[text].replace("\r\n", "\n"), "" if form is None else cells[form], gold),
+            Document(doc_id, wording, "" if form is None else cells[form], gold),
         )
 
 

@@ -12,11 +12,13 @@ from rysann.formats.reading import Entries, Options, split_ids
 from rysann.formats.source import Source
 from rysann.formats.tables import column_key
 
+HOPELESS = 10  # When the first records all fail, the fault is the file's.
 VERSION = 1
 VERSION_KEY = "rysann_format"
 
 
 def read(source: Source, options: Options) -> Entries:
+    failures = 0
     for number, (line, record) in enumerate(_records(source, options), 1):
         try:
             if isinstance(record, dict) and "protocolSection" in record:
@@ -24,7 +26,8 @@ def read(source: Source, options: Options) -> Entries:
             else:
                 documents = [_document(record, number, source, line, options)]
         except InputError as error:
-            if number == 1 and "--text-column" in str(error):  # The rest would fail alike.
+            failures += 1
+            if failures == number == HOPELESS:
                 raise
             options.skip(error)
         else:

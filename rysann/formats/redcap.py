@@ -43,7 +43,7 @@ def _fields(table: Table, options: Options) -> Iterator[Field]:
     places = [table.column(*names) for names in (FIELD, LABEL, CHOICES, NOTE, ["Field Type"], ["Form Name"])]
     for line, cells in table.rows:
         name, label, choices, note, kind, form = ("" if at is None else cells[at] for at in places)
-        if not name:
+        if not re.search(r"\w", name):
             options.skip(InputError("the field has no name", table.path, line))
             continue
         texts = {"": _wording(label) or name.replace("_", " ")}

@@ -8,7 +8,7 @@ from typing import Any
 
 from rysann.documents import Document
 from rysann.errors import InputError
-from rysann.formats.reading import Entries, Options
+from rysann.formats.reading import Entries, Options, plain_text
 from rysann.formats.source import Source
 from rysann.formats.tables import Table
 
@@ -67,7 +67,7 @@ def split_criteria(text: str) -> list[tuple[str, str]]:
     # The registry's older exports wrap their lines, and indent every one.
     wrapped = all(line[:1].isspace() for line in lines[1:] if line)
     for line in lines:
-        body, indent = line.strip(), len(line) - len(line.lstrip())
+        body, indent = plain_text(line), len(line) - len(line.lstrip())
         bullet = BULLET.match(body)
         hanging = open_at is not None and indent > open_at
         if bullet and wrapped and hanging:  # A wrapped line that happens to start with "2. " or "- ".
