@@ -15,6 +15,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pymongo
 from bson import ObjectId
 from pymongo.database import Database
 from pymongo.errors import PyMongoError
@@ -28,9 +29,10 @@ MONGO_FORMAT = 1
 PAGE_BYTES = 16 << 10
 CACHE_BYTES = 2 << 30
 _POINTER, _CURRENT, _PAGES = "rysann_index", {"_id": "current"}, "rysann_pages_"
-_PAGES_AT_ONCE = 512
+_PAGES_AT_ONCE = 256
 # An array this small is fetched whole, after which reading it costs nothing.
 _FEW_PAGES = 64
+_TIDYING_SECONDS = 3
 _ABANDONED_AFTER = datetime.timedelta(days=1)
 
 
@@ -65,7 +67,7 @@ class MongoStore:
     ):
         self._server = Server(uri)
         self.address = self._server.address
-        pointer = _pointer or self._server.ask(lambda database: database[_POINTER].find_one(_CURRENT))
+        pointer = _pointer or self._server.ask(_pointer_in)
         if pointer is None:
             raise InputError("no index is published here; see `rysann vocab build -o`", self.address)
         check_version(pointer.get("format"), MONGO_FORMAT, "index", self.address)
@@ -120,7 +122,7 @@ class MongoStore:
             self._cached += len(data)
 
     def _loss(self) -> InputError:
-        pointer = self._server.ask(lambda database: database[_POINTER].find_one(_CURRENT)) or {}
+        pointer = self._server.ask(_pointer_in) or {}
         if pointer.get("generation") == self.generation:
             return InputError("this index is damaged; publish it again", self.address)
         return InputError("the index that was opened has since been replaced; open it again", self.address)
@@ -140,16 +142,16 @@ def _reopen(uri: str, generation: str, header: str, cache_bytes: int) -> MongoSt
 
 
 def check_server(uri: str) -> None:
-    """Fail now, rather than after a long build."""
-    Server(uri).ask(lambda database: database[_POINTER].find_one(_CURRENT))
+    """Fail now, rather than after a long build, if nothing could be published here."""
+    server = Server(uri)
+    if (pointer := server.ask(_pointer_in)) is not None:
+        check_version(pointer.get("format"), MONGO_FORMAT, "index", server.address)
 
 
 def publish(store: Store, uri: str) -> MongoStore:
     """Write a new generation, then make it current. The one before stays for readers that have it open."""
+    check_server(uri)
     server = Server(uri, patient=True)
-    before = server.ask(lambda database: database[_POINTER].find_one(_CURRENT))
-    if before is not None:
-        check_version(before.get("format"), MONGO_FORMAT, "index", server.address)
     generation = str(ObjectId())
     arrays = {
         name: {key: each[key] for key in ("dtype", "length")} for name, each in store.header["arrays"].items()
@@ -159,6 +161,10 @@ def publish(store: Store, uri: str) -> MongoStore:
     server.ask(lambda database: _write(database, store, generation))
     server.ask(lambda database: _switch(database, pointer))
     return MongoStore(uri, _pointer=pointer)
+
+
+def _pointer_in(database: Database) -> Mapping[str, Any] | None:
+    return database[_POINTER].find_one(_CURRENT)
 
 
 def _page_id(array: int, page: int) -> int:
@@ -178,7 +184,7 @@ def _write(database: Database, store: Store, generation: str) -> None:
         while batch := list(islice(pages, _PAGES_AT_ONCE)):
             database[_PAGES + generation].insert_many(batch)
     except BaseException:
-        with suppress(PyMongoError):
+        with suppress(PyMongoError), pymongo.timeout(_TIDYING_SECONDS):
             database.drop_collection(_PAGES + generation)
         raise
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pymongo import MongoClient
 from pymongo.database import Database
-from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
+from pymongo.errors import ConnectionFailure, ExecutionTimeout, OperationFailure, PyMongoError
 from pymongo.uri_parser import parse_uri
 
 from rysann.errors import InputError
@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 # Stricter than the driver, which takes part of a password for the host if a "/" in it is not escaped.
 _URI = re.compile(r"(mongodb(?:\+srv)?://)(?:[^@/?]*@)?([^@/?]+/[^@/?]+)(?:\?[^@]*)?")
+# For one request, with its connection and its retries.
+_READ_TIMEOUT_MS, _WRITE_TIMEOUT_MS = 4000, 20_000
 _UNAUTHORIZED, _AUTHENTICATION_FAILED = 13, 18
 
 
@@ -24,16 +26,12 @@ class Server:
     """`address` is the URI without credentials and options. `patient` allows for slow writes."""
 
     def __init__(self, uri: str, *, patient: bool = False):
-        defaults: dict[str, Any] = {
-            "serverSelectionTimeoutMS": 3000,
-            "connectTimeoutMS": 3000,
-            "socketTimeoutMS": 30_000 if patient else 4000,
-        }
         parts, database = _URI.fullmatch(uri), None
         if parts is not None:
             with suppress(PyMongoError, ValueError, TypeError, OSError):
-                given = {name.lower() for name in parse_uri(uri)["options"]}
-                options = {name: value for name, value in defaults.items() if name.lower() not in given}
+                options: dict[str, Any] = {"timeoutMS": _WRITE_TIMEOUT_MS if patient else _READ_TIMEOUT_MS}
+                if "timeoutms" in map(str.lower, parse_uri(uri)["options"]):
+                    options = {}
                 database = MongoClient[dict[str, Any]](uri, connect=False, **options).get_default_database()
         if parts is None or database is None:
             raise InputError(
@@ -46,8 +44,8 @@ class Server:
     def ask(self, request: Callable[[Database], T]) -> T:
         try:
             return request(self._database)
-        except ConnectionFailure:
-            problem = "the MongoDB server does not answer; check that it runs and can be reached"
+        except (ConnectionFailure, ExecutionTimeout):
+            problem = "the MongoDB server does not answer; check that it runs, or raise timeoutMS in the URI"
         except OperationFailure as error:
             if error.code == _AUTHENTICATION_FAILED:
                 problem = "MongoDB refused the user name or password; check them, and authSource"
