@@ -194,3 +194,24 @@ def test_benchmark_corpora(shared_data):
     assert (
         len(read_documents(leipzig, text_column="prop_value", id_column="accession")) == 7789 - 5
     )  # Empty ones.
+
+
+def test_pubtator_offsets_are_checked(save):
+    text = "1|t|Gout.{}\n1|a|Hip pain\n1\t6\t9\tHip\tPart\tA1\n1\t10\t14\tpain\tSign\tD1\n"
+    (document,) = read_documents(save("a.pubtator", text.format("  ")))
+    assert [mention.text for mention in document.mentions] == ["Hip", "pain"]
+    with pytest.raises(InputError, match="do not fit"):
+        read_documents(save("a.pubtator", text.format(" Again.")))
+
+
+def test_no_break_spaces_are_spaces(save):
+    assert read_documents(save("a.csv", "question\nback\xa0pain\n"))[0].text == "back pain"
+    study = save("b.csv", 'nct_id,criteria\nN,"<b>Exclusion\xa0Criteria:</b>\n-\xa0Gout"\n')
+    assert read_documents(study) == [Document("N:E.1", "Gout", "N")]
+
+
+def test_json_lines_with_no_known_key_stop_early(save):
+    skipped = []
+    with pytest.raises(InputError, match="body.*--text-column"):
+        read_documents(save("a.jsonl", '{"body": "Gout"}\n' * 100), on_skip=skipped.append)
+    assert len(skipped) < 10
