@@ -41,7 +41,7 @@ def align(record: Record, text: str, unit: Unit) -> list[Placement | None]:
     distinct = [claim for claim in dict.fromkeys(claims) if claim[0]]
     sample = distinct[:: len(distinct) // SAMPLE_MENTIONS + 1]
     ways = sorted(_ways(record, text, unit), key=lambda way: -sum(_fit(claim, way, text) for claim in sample))
-    passages = [_from(found.end()) for found in islice(_BLANK_LINE.finditer(text), MAX_PASSAGES)]
+    passages = [found.end() for found in islice(_BLANK_LINE.finditer(text), MAX_PASSAGES)]
     places = {claim: _place(claim, ways, passages, text) for claim in distinct}
     placed = [places.get(claim) for claim in claims]
     for at, (mention, (parts, said)) in enumerate(zip(record.mentions, claims, strict=True)):
@@ -97,10 +97,13 @@ def _from(origin: int) -> Convention:
     return Convention(PASSAGE_RELATIVE, lambda start, end: (start + origin, end + origin))
 
 
-def _place(claim: Claim, ways: list[Convention], passages: list[Convention], text: str) -> Placement | None:
+def _place(claim: Claim, ways: list[Convention], passages: list[int], text: str) -> Placement | None:
     parts, said = claim
     if said:
-        way = next((way for way in chain(ways, passages) if _fit(claim, way, text)), None)
+        # MetaMap counts anew after each blank line.
+        first, initial = parts[0][0], said[0].lower()
+        restarts = (_from(at) for at in passages if text[at + first : at + first + 1].lower() == initial)
+        way = next((way for way in chain(ways, restarts) if _fit(claim, way, text)), None)
     else:
         way = next((way for way in (ways[0], AS_WRITTEN) if _convert(parts, way, text)), None)
     if way is None:

@@ -79,7 +79,8 @@ def _read_rest(source: Source) -> Iterator[Record]:
 
 
 def _read_table(source: Source) -> list[Record]:
-    header = next(_TABLE_HEADER.finditer(source.content))
+    content = re.sub(r"\r(?!\n)", "\n", source.content)
+    header = next(_TABLE_HEADER.finditer(content))
     # Nothing is quoted, and text can hold the separator or a line break: rows are found by their flags.
     cell = rf" *{re.escape(header[1])} *"
     flag = "(?:true|false)"
@@ -87,20 +88,20 @@ def _read_table(source: Source) -> list[Record]:
         rf"^.*?\b(\d+),(\d+){cell}({flag}){cell}{flag}{cell}{flag}{cell}(.*?){re.escape(header[1])}",
         re.MULTILINE | re.IGNORECASE,
     )
-    rows = list(row.finditer(source.content, header.end()))
-    bounds = [found.start() for found in rows] + [len(source.content)]
-    if source.content[header.end() : bounds[0]].strip():
+    rows = list(row.finditer(content, header.end()))
+    bounds = [found.start() for found in rows] + [len(content)]
+    if content[header.end() : bounds[0]].strip():
         raise source.error("malformed cTAKES table: a row needs a span and three flags", 2)
     mentions = []
     for found, stop in zip(rows, bounds[1:], strict=True):
         parts = span(found[1], found[2])
-        rest = source.content[found.end() : stop].rstrip().removesuffix(header[1])
+        rest = content[found.end() : stop].rstrip().removesuffix(header[1])
         text = rest.partition(header[1])[2].strip()
         length = parts[0][1] - parts[0][0]
         if header[1] == "," and rest[: len(rest) - length].rstrip().endswith(","):
             text = rest[len(rest) - length :]  # The preferred text before it can hold commas too.
         if len(text) > 2 * length + 2:
-            line = source.content.count("\n", 0, found.start()) + 1
+            line = content.count("\n", 0, found.start()) + 1
             raise source.error("malformed cTAKES table: this row or the next is broken", line)
         negated = found[3].lower() == "true"
         mentions += [Mention(parts, text, cui.strip(), negated=negated) for cui in found[4].split(";")]

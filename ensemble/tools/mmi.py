@@ -9,11 +9,12 @@ _ROW = re.compile(r"^[^|\n]*\|(?:MMI|AA|UA)\|", re.MULTILINE)
 _BRACKETED_TRIGGERS = re.compile(r'\]\|\["')
 # Names and triggers can hold pipes, so the fields are told by their shapes.
 _CONCEPT = re.compile(
-    r"(?P<score>[^|]+)\|.*?\|(?P<concept>[^|]+)\|\[[^|\]]*\]\|(?P<triggers>.*?[01]\]?|\[\]|)\|"
+    r"(?P<score>[^|]+)\|(?>.*?\|(?P<concept>[^|]+)\|\[[^|\]]*\]\|)(?P<triggers>.*?[01]\]?|\[\]|)\|"
     r"(?:[A-Za-z][^|]*\||\|)?(?P<positions>[\[\d][\d/:,;\[\] ]*|)(?:\|[^|]*\|?)?"
 )
-_TRIGGER = re.compile(r'"-[^"]*-\d+-"(.*?)"-[^"]*?-([01])(?=,"|\]?$)')
-_STRETCH = re.compile(r"(\d+)[/:](\d+)")
+_BETWEEN_TRIGGERS = re.compile(r'(?<=-[01]),(?=")')
+_TRIGGER_TEXT = re.compile(r'"-[^"]*-\d+-"(.*)')
+_STRETCH = re.compile(r"\b(\d+)[/:](\d+)")
 _REPEATS = re.compile(r"\],\s*\[")
 
 
@@ -41,7 +42,9 @@ def _rows(source: Source) -> Iterator[tuple[str, Mention]]:
 
 def _mentions(rank: str, concept: str, trigger_list: str, positions: str) -> Iterator[Mention]:
     score = number(rank)
-    triggers = [(text, flag == "1") for text, flag in _TRIGGER.findall(trigger_list)]
+    # A trigger is "concept string"-field-utterance-"text"-tag-negated, and its strings can hold anything.
+    tails = filter(None, map(_TRIGGER_TEXT.search, _BETWEEN_TRIGGERS.split(trigger_list.rstrip("]"))))
+    triggers: list[tuple[str, bool | None]] = [(t[1].rpartition('"-')[0], t[1].endswith("1")) for t in tails]
     groups = positions.split(";")
     if len(groups) == 1 < len(triggers) == positions.count(":"):
         groups = positions.split(",")  # Before 2016, commas also parted the triggers' positions.
@@ -55,10 +58,10 @@ def _mentions(rank: str, concept: str, trigger_list: str, positions: str) -> Ite
             parts = tuple(stretch(*found) for found in _STRETCH.findall(place))
             if place and not parts:
                 raise ValueError(f"the position {place[:40]!r} is not start/length")
-            yield Mention(parts, text if could_cover(text, parts) else "", concept, score, negated)
+            yield Mention(parts, text if _could_cover(text, parts) else "", concept, score, negated)
 
 
-def could_cover(words: str, parts: tuple[Span, ...]) -> bool:
+def _could_cover(words: str, parts: tuple[Span, ...]) -> bool:
     """MetaMap reports an abbreviation with the words of its long form, which are not in the span."""
     length = sum(end - start for start, end in parts)
     return len(words) <= length or sum(map(str.isalnum, words)) <= length

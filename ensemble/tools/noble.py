@@ -5,15 +5,23 @@ from collections.abc import Iterator
 
 from ensemble.tools.reader import Mention, Reader, Source, by_document, stretch
 
-_HEADER = re.compile(r"\s*(?:Document|Report)\t(?:Matched Term|Type\tId)\t", re.IGNORECASE)
 _WORD = re.compile(r"(.+?)/(\d+)(?:, |$)")
 _NEGATED = {"negative_polarity": True, "true": True, "positive_polarity": False, "false": False}
+
+
+def _names(header: str) -> list[str]:
+    return [name.strip().lower() for name in header.split("\t")]
+
+
+def _recognises(source: Source) -> bool:
+    names = set(_names(source.head.lstrip().partition("\n")[0]))
+    return {"matched term", "code"} <= names or {"document", "type", "id", "property"} <= names
 
 
 def _rows(source: Source) -> Iterator[tuple[str, Mention]]:
     lines = source.numbered_lines()
     header_line, header = next(lines)
-    names = [name.strip() for name in header.lower().split("\t")]
+    names = ["document" if name == "report" else name for name in _names(header)]
     if not {"code", "annotations"} <= set(names):
         raise source.error(
             "this NOBLE layout has no Code column; use NobleCoderTool's RESULTS.tsv", header_line
@@ -24,7 +32,7 @@ def _rows(source: Source) -> Iterator[tuple[str, Mention]]:
             line += more[1]
         cells = dict(zip(names, line.split("\t"), strict=False))
         written = cells.get("annotations", "").strip()
-        if not re.search(r"./\d+$", written) or not cells["code"]:
+        if not re.search(r"./\d+$", written) or not cells.get("code"):
             raise source.error(
                 "malformed NOBLE row: it needs a Code, and word/offset Annotations", line_number
             )
@@ -32,12 +40,12 @@ def _rows(source: Source) -> Iterator[tuple[str, Mention]]:
         parts = tuple(stretch(start, len(word.encode("utf-16-le")) // 2) for start, word in words)
         negated = _NEGATED.get(cells.get("polarity", cells.get("negated", "")).strip().lower())
         text = " ".join(word for _, word in words)
-        yield cells[names[0]], Mention(parts, text, cells["code"].strip(), negated=negated)
+        yield cells["document"].strip(), Mention(parts, text, cells["code"].strip(), negated=negated)
 
 
 RESULTS = Reader(
     "NOBLE Coder",
-    lambda source: bool(_HEADER.match(source.head)),
+    _recognises,
     lambda source: by_document(_rows(source)),
     offsets="UTF-16",
     knows_negation=True,

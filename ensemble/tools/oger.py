@@ -8,7 +8,7 @@ from rysann.formats.reading import split_ids
 
 _HEADER = "DOCUMENT ID\tTYPE\t"
 _ROW = re.compile(
-    r"([^\t]*)\t[^\t]*\t(\d+)\t(\d+)\t([^\t]*)\t[^\t]*\t([^\t]*)\t[^\t]*\tS?\d*\t[^\t]*\t([^\t]*)"
+    r"([^\t]*)\t[^\t]*\t(\d+)\t(\d+)\t([^\t]*)\t[^\t]*\t([^\t]*)\t[^\t]*\tS\d+\t[^\t]*\t([^\t]*)"
 )
 
 

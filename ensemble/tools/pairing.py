@@ -1,6 +1,7 @@
 """Which input document a tool's record is about."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,6 +36,10 @@ def pair(found: Sequence[Found], documents: Sequence[Document]) -> list[list[Doc
         for document in documents:
             by_text.setdefault(tuple(document.text.split()), []).append(document)
     uses = Counter(item.record.id for item in found)
+    respelled: dict[str, list[Document]] = {}
+    for document in documents:
+        if document.id not in uses:
+            respelled.setdefault(_folded(document.id), []).append(document)
 
     def documents_of(item: Found) -> list[Document]:
         record = item.record
@@ -46,9 +51,16 @@ def pair(found: Sequence[Found], documents: Sequence[Document]) -> list[list[Doc
         for key in own + file if uses[record.id] == 1 else file + own:
             if key in by_id:
                 return [by_id[key]]
+        if len(alike := respelled.get(_folded(record.id), [])) == 1:
+            return alike
         return by_text.get(tuple(record.text.split()), []) if record.text and not record.id else []
 
     return [documents_of(item) for item in found]
+
+
+def _folded(doc_id: str) -> str:
+    """File systems and spreadsheets change an id's case and Unicode form."""
+    return unicodedata.normalize("NFKC", doc_id).casefold().strip()
 
 
 def _stem(name: str) -> str:

@@ -51,7 +51,7 @@ class Source(files.Source):
         """The lines that are not blank, without their endings."""
         for line_number, line in enumerate(self.lines(), 1):
             if not line.isspace():
-                yield line_number, line.rstrip("\r\n")
+                yield line_number, line.rstrip("\r\n ")
 
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(message, self.path, line)
@@ -81,7 +81,7 @@ def number(value: str | float) -> float:
     """A score. Java tools write a decimal comma in some locales."""
     try:
         score = float(value.replace(",", ".") if isinstance(value, str) else value)
-    except ValueError:
+    except (TypeError, ValueError):
         score = math.nan
     if not math.isfinite(score):
         raise ValueError(f"the score is {value!r}, not a number")

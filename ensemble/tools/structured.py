@@ -12,7 +12,7 @@ MAX_PRINTED_CHARACTERS = 8_000_000  # A syntax tree takes some hundred times the
 _START = re.compile(r"\s*(?:\d+ : )?[\[{]\s*(?:[\[\]{}\"']|\d+:|$)")
 _SPACE = re.compile(r"\s*")
 _COUNTER = re.compile(r"^\d+ : ", re.MULTILINE)
-_NUMPY = re.compile(r"(?<=: )np\.(?:float|int|str_)\d*(?=\()")
+_NUMPY = re.compile(r"\bnp\.(?:float|int|str_)\d*(?=\()")
 _SINGLE_QUOTED_KEY = re.compile(r"[^\"']*'")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 

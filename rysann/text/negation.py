@@ -28,7 +28,8 @@ _PSEUDO = re.compile(
 )
 # Matched against the text around a cue, with a NUL where the cue starts.
 _OPTION = re.compile(
-    r"""\byes\s*(?:[/,]|or)?\s*\0no\b | \bwith\s*(?:or|and|/)\s*\0 | \b(?:whether|presence|present)\s+or\s+\0
+    r"""\byes\s*(?:[/,]|or)?\s*\0no\b | \bwith\s*(?:or|and|/)\s*\0
+    | \b(?:whether|presence|present)\s+(?:or|and)\s+\0
     | (?:not|n['’]t)\s+(?:\w+\s+){0,2}\0(?:rule|excl) | \0(?:cannot|n['’]t)\s+(?:be\s+)?(?:rule|exclude)""",
     re.VERBOSE,
 )
@@ -54,15 +55,17 @@ _HAVE = re.compile(r"\b(?:has|have|had|do|does|did)\s*\Z")
 _NON = re.compile(r"non[- ]?(?:smok|drink|diabet|tender|pregnan|obese|ambulat|febril)")
 _FREE = re.compile(r"free\b(?![ -]+(?:survival|interval|period|diet|rate|time|days?)\b)")
 _HYPHENATED = re.compile(r"\w+-\Z")
+# The lookahead lets the search pass quickly over letters.
 _SCOPE_END = re.compile(
-    r"""[;\0?!•]|\.(?!\w)|\n
-    |\b(?:but|however|although|though|except|whereas|while|which|who|whose|because|unless|despite|until|since
+    r"""(?=\W)(?:[;\0?!•]|\.(?!\w)|\n
+    |[\s(](?:but|however|although|though|except|exception|whereas|while|which|who|whose
+      |because|unless|despite|until|since
       |apart\s+from|aside\s+from|other\s+than|due\s+to|secondary\s+to
       |positive\s+for|suggest(?:s|ing)|indicat(?:es|ing)|(?:cause|source|reason|etiology)\s+(?:of|for)
       |complain(?:s|ed|ing)|reports|admits|endorses|present(?:s|ed|ing)\s+with
       |in\s+(?:\w+\s+)?(?:patients?|subjects?)\s+with)\b
-    |(?:,|\band)\s+(?:(?:he|she|they|we|it|there|(?:the\s+)?patient)\b|(?:has|have|had|is|was|are|were)\b)
-    |,\s+(?:with|now|only|just)\b|,[^,:.;\0]{1,30}:|[()]""",
+    |(?:,|[ ]and)\s+(?:(?:he|she|they|we|it|there|(?:the\s+)?patient)\b|(?:has|have|had|is|was|are|were)\b)
+    |,\s+(?:with|now|only|just)\b|,[^,:.;\0]{1,30}:|[()])""",
     re.VERBOSE,
 )
 _SCOPE_START = re.compile(
@@ -72,11 +75,14 @@ _FIELD_START = re.compile(r"[;\0?!•\n,:]|\.(?!\w)")
 _WRAPPED = re.compile(r" *[a-z](?![^\n:]{0,30}:)")
 _ASIDE = re.compile(r"\([^()\0]*\)")
 _ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|vs|dr|st|approx)\Z")
+_ANY_TRIGGER = re.compile(
+    "|".join(rule.pattern for rule in (_BEFORE, _AFTER, _ANSWER, _NON, _FREE)), re.VERBOSE | re.IGNORECASE
+)
 
 _FOLD = bytes(ord(chr(byte).lower()) if byte < 128 and chr(byte).isalnum() else 95 for byte in range(256))
 _CUE_CODES = np.unique([int.from_bytes(cue.encode(), "little") for cue in _CUES.split()])
 _FIRST_PAIRS = np.zeros(1 << 16, bool)
-_FIRST_PAIRS[_CUE_CODES & 0xFFFF] = True
+_FIRST_PAIRS[[*(_CUE_CODES & 0xFFFF), int.from_bytes(b"t_", "little")]] = True
 
 
 def negated(text: str, spans: Sequence[tuple[int, int]]) -> list[bool]:
@@ -106,14 +112,17 @@ def _cues(text: str) -> list[int]:
     letters = np.frombuffer(folded, np.uint8)
     starts = np.flatnonzero(letters[:-4] == 95) + 1
     fours = np.ndarray(len(folded) - 3, "<u4", folded, strides=(1,))
-    starts = starts[_FIRST_PAIRS[fours[starts] & 0xFFFF]]
+    pairs = letters[:-1] | letters[1:].astype(np.uint16) << 8
+    starts = starts[_FIRST_PAIRS.take(pairs.take(starts))]
     codes = fours[starts]
     short = codes & 0xFFFFFF
     wanted = (_CUE_CODES[np.searchsorted(_CUE_CODES[:-1], codes)] == codes) & (codes != _code("with"))
     wanted |= (short == _code("no_")) | (short == _code("non"))
     within = starts[codes == _code("with")]
     found = np.concatenate([starts[wanted], within[letters[within + 4] == ord("o")]]) - 1
-    return found.tolist() + [match.start() - 1 for match in re.finditer("['’](?<=[nN].)[tT]", text)]
+    # The t of "n't" starts a word, since an apostrophe is no letter.
+    contractions = starts[codes & 0xFFFF == _code("t_")]
+    return found.tolist() + (contractions[letters[contractions - 2] == ord("n")] - 3).tolist()
 
 
 def _code(cue: str) -> int:
@@ -124,19 +133,23 @@ def _scopes_at(text: str, at: int) -> Iterator[tuple[int, int]]:
     """Rules see one document's text around the cue, so a batch gives what its documents give alone."""
     left = text[max(at - SCOPE_CHARACTERS, 0) : at].rpartition("\0")[2]
     right = text[at : at + SCOPE_CHARACTERS].partition("\0")[0]
+    if not _ANY_TRIGGER.match(right):
+        return
     # İ alone grows when lowered, which would move offsets.
     before, after, near = left.replace("İ", "I").lower(), right.replace("İ", "I").lower(), left[-30:].lower()
     if _ANSWER.match(after) and (mark := _ANSWER_MARK.search(near)):
         if not _OTHER_OPTION.match(after):
             field = before[: len(before) - len(mark[0])]
             yield at - len(before) + _last_end(_FIELD_START, field), at
-    elif _PSEUDO.match(after) or _OPTION.search(f"{near}\0{after[:30]}") or _is_nitric_oxide(left, right):
+    elif _PSEUDO.match(after) or _OPTION.search(f"{near}\0{after[:22]}") or _is_nitric_oxide(left, right):
         return
     elif _AFTER.match(after) and not _HAVE.search(near) and _follows_finding(near, after):
         clause = before[_last_end(_SCOPE_START, _ASIDE.sub(lambda aside: " " * len(aside[0]), before)) :]
         words = clause.rsplit(None, BACK_WORDS)
         yield at - len(clause) + (len(words[0]) if len(words) > BACK_WORDS else 0), at
     elif (trigger := _BEFORE.match(after)) and not near.endswith("-"):
+        if trigger[0] == "absent":  # An adjective: it does not carry over a list.
+            after = after.partition(",")[0]
         yield at + trigger.end(), at + _scope_end(right, after, trigger.end())
     elif prefix := _NON.match(after):
         yield at + 3, at + prefix.end()
