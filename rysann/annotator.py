@@ -1,0 +1,140 @@
+"""RysannMD (Cuzzola, Jovanović and Bagheri, 2017)."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from itertools import repeat
+
+import numpy as np
+
+from rysann.arrays import pair_keys, ranges
+from rysann.documents import Annotation, Document, RunnerUp, as_documents, batches
+from rysann.errors import InputError
+from rysann.parameters import Parameters
+from rysann.pipeline.analysis import Outcome, Spotted, decide, survey
+from rysann.text.negation import negated_ranges
+from rysann.vocabulary.index import Index
+from rysann.vocabulary.vocabulary import Vocabulary, concept_cards, index_of
+
+# Skips a named tuple's Python-level constructor, which would be a third of the run time.
+new_annotation = partial(tuple.__new__, Annotation)
+_new_runner_up = partial(tuple.__new__, RunnerUp)
+
+
+class Annotator:
+    """Spots names, disambiguates them, filters the weak ones and resolves overlaps.
+
+    `parameters` replace the preset's. With `nested`, spots inside longer ones are kept.
+    `abbreviations` maps short forms to long forms.
+
+    >>> [found.concept_id for found in Annotator().annotate("History of asthma")]
+    ['HP:0002099']
+    """
+
+    name = "rysann"
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary | None = None,
+        *,
+        preset: str = "default",
+        parameters: Parameters | None = None,
+        nested: bool = False,
+        abbreviations: Mapping[str, str] | None = None,
+    ):
+        self.vocabulary = Vocabulary.open() if vocabulary is None else vocabulary
+        self.parameters = parameters or Parameters.of(preset)
+        self.nested = nested
+        self.abbreviations = dict(abbreviations or {})
+        if self.abbreviations and self.parameters.preset == "paper":
+            raise InputError(
+                "the paper preset does not resolve abbreviations; leave out the list or the preset"
+            )
+
+    def annotate(self, documents: str | Document | Iterable[str | Document]) -> list[Annotation]:
+        """The annotations of all documents, in text order."""
+        found = []
+        for batch in batches(as_documents(documents)):
+            found += annotations_of(batch, *analyse(self, batch), index_of(self.vocabulary))
+        return found
+
+
+def analyse(annotator: Annotator, documents: Sequence[Document]) -> tuple[Spotted, Outcome]:
+    parameters, index = annotator.parameters, index_of(annotator.vocabulary)
+    spotted = survey(
+        [document.text for document in documents], index, parameters.preset, annotator.abbreviations
+    )
+    return spotted, decide(spotted.readings, spotted.evidence, spotted.uses, parameters, annotator.nested)
+
+
+def is_negated(text: str, starts: np.ndarray) -> np.ndarray:
+    return np.array(negated_ranges(text), np.int64).ravel().searchsorted(starts, "right") % 2 == 1
+
+
+def cards_for(index: Index, concepts: np.ndarray) -> list[list]:
+    """Ids, names and types for concepts that may repeat; each is read once."""
+    numbers, place = np.unique(concepts, return_inverse=True)
+    return [
+        np.fromiter(column, object, len(numbers))[place].tolist() for column in concept_cards(index, numbers)
+    ]
+
+
+def names_for(index: Index, names: np.ndarray) -> list[str]:
+    """The text of names that may repeat; -1 gives an empty one."""
+    numbers, place = np.unique(names, return_inverse=True)
+    texts = [""] * int((numbers < 0).sum()) + index.strings("name.text", numbers[numbers >= 0])
+    return np.array(texts, object)[place].tolist()
+
+
+def annotations_of(
+    documents: Sequence[Document], spotted: Spotted, outcome: Outcome, index: Index
+) -> list[Annotation]:
+    tokens, scores = spotted.tokens, outcome.scores
+    # Tokens past the documents' own belong to the abbreviation list.
+    count = outcome.first.searchsorted(tokens.document_offsets[len(documents)])
+    chosen, first, last = outcome.chosen[:count], outcome.first[:count], outcome.last[:count]
+    start, end, document = tokens.start[first], tokens.end[last - 1], tokens.document[first]
+    origin, text = tokens.origins[document], tokens.text
+    ids, names, types = cards_for(index, spotted.readings.concept[chosen])
+    columns = (
+        np.array([item.id for item in documents], object)[document].tolist(),
+        (start - origin).tolist(),
+        (end - origin).tolist(),
+        [text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)],
+        ids,
+        scores.strength[chosen].tolist(),
+        names,
+        types,
+        is_negated(text, start).tolist(),
+        names_for(index, spotted.readings.name[chosen]),
+        scores.support[chosen].tolist(),
+        scores.uncertainty[chosen].tolist(),
+        runners_up(spotted, outcome, chosen, index),
+        repeat((Annotator.name,)),
+    )
+    return list(map(new_annotation, zip(*columns, strict=False)))
+
+
+def runners_up(
+    spotted: Spotted, outcome: Outcome, chosen: np.ndarray, index: Index
+) -> list[tuple[RunnerUp, ...]]:
+    """For each chosen reading, the other readings of its spot that pass the filters, best first."""
+    readings, scores = spotted.readings, outcome.scores
+    ranked: list[tuple[RunnerUp, ...]] = [()] * len(chosen)
+    losers = (outcome.passed & ~scores.best).nonzero()[0]
+    if not len(losers):
+        return ranked
+    spans = pair_keys(readings.first, readings.last)
+    losers = losers[np.lexsort((-scores.support[losers], spans[losers]))]
+    offsets, places = ranges(
+        spans[losers].searchsorted(spans[chosen]), spans[losers].searchsorted(spans[chosen], "right")
+    )
+    rows = losers[places]
+    ids, names, _ = cards_for(index, readings.concept[rows])
+    columns = (ids, names, scores.support[rows].tolist(), scores.uncertainty[rows].tolist())
+    flat = tuple(map(_new_runner_up, zip(*columns, strict=True)))
+    contested = (offsets[1:] > offsets[:-1]).nonzero()[0]
+    for row, a, b in zip(
+        contested.tolist(), offsets[contested].tolist(), offsets[contested + 1].tolist(), strict=True
+    ):
+        ranked[row] = flat[a:b]
+    return ranked

@@ -1,0 +1,187 @@
+"""A batch of texts as arrays of tokens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+
+import numpy as np
+
+from rysann.arrays import kernel, offsets_of
+from rysann.text import normal_forms
+from rysann.text.normal_forms import key_bytes
+
+# What stands before a token, from the tightest to the widest.
+GLUED, SPACE, HYPHEN, SYMBOL, PAUSE, SENTENCE, DOCUMENT = range(7)
+# What a word is. UPPER has a capital after its first letter, or is one capital.
+STOP, CONJUNCTION, UPPER, CAPITAL, NUMBER, NUMERAL = (1 << bit for bit in range(6))
+
+_LOWER, _CAPITAL, _DIGIT, _GREEK, _BLANK, _DASH, _SYMBOL, _COMMA, _PERIOD, _NEWLINE, _APOSTROPHE = range(11)
+_FORMS = np.dtype(
+    [("surface", "<u8"), ("folded", "<u8"), ("normal", "<u8"), ("stem", "<u8"), ("flags", "<u8")]
+)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """`text` is the batch joined by NULs, and `origins` says where each text starts in it.
+
+    A token is a run of letters, a run of digits or a Greek letter, so SCA1 and SCA-1 have the same tokens.
+    `word` points into `words`, the batch's distinct spellings, and into their keys in `forms`.
+    """
+
+    text: str
+    origins: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    gap: np.ndarray
+    document: np.ndarray
+    word: np.ndarray
+    words: list[str]
+    forms: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def keys(self, form: str) -> np.ndarray:
+        return self.forms[form][self.word]
+
+    @cached_property
+    def flags(self) -> np.ndarray:
+        return self.forms["flags"].astype(np.uint8)[self.word]
+
+    @cached_property
+    def sentence(self) -> np.ndarray:
+        return np.cumsum(self.gap[:-1] >= SENTENCE) - 1
+
+    @cached_property
+    def sentence_offsets(self) -> np.ndarray:
+        return (self.gap >= SENTENCE).nonzero()[0]
+
+    @cached_property
+    def document_offsets(self) -> np.ndarray:
+        return self.document.searchsorted(np.arange(len(self.origins)))
+
+
+def tokenize(texts: Sequence[str]) -> Tokens:
+    """`gap` has one more item than there are tokens, for the end of the batch."""
+    text = "\0".join(texts)
+    origins = offsets_of([len(item) + 1 for item in texts])
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    start, end, gap, document = _scan(points, _character_classes(), origins)
+    word, firsts = _intern(points, start, end)
+    words = [text[a:b] for a, b in zip(start[firsts].tolist(), end[firsts].tolist(), strict=True)]
+    forms = np.frombuffer(b"".join(map(_word_forms, words)), _FORMS)
+    return Tokens(text, origins, start, end, gap, document, word, words, forms)
+
+
+@lru_cache(1 << 17)
+def _word_forms(word: str) -> bytes:
+    folded, normal = normal_forms.folded(word), normal_forms.normal(word)
+    upper = word.isupper() or word[1:] != word[1:].lower()
+    flags = (
+        STOP * (folded in normal_forms.STOP_WORDS and not upper)
+        | CONJUNCTION * (folded in normal_forms.CONJUNCTIONS)
+        | UPPER * upper
+        | CAPITAL * word[0].isupper()
+        | NUMBER * word.isdigit()
+        | NUMERAL * (folded in normal_forms.ROMAN_NUMERALS)
+    )
+    spellings = (word, folded, normal, normal_forms.stem(normal))
+    return b"".join(map(key_bytes, spellings)) + flags.to_bytes(8, "little")
+
+
+@cache
+def _character_classes() -> np.ndarray:
+    characters = np.arange(0x10000, dtype=np.uint32).view("U1")
+    classes = np.full(0x10000, _SYMBOL, np.uint8)
+    classes[np.char.isalpha(characters)] = _LOWER
+    classes[0x300:0x370] = _LOWER
+    classes[np.char.isupper(characters)] = _CAPITAL
+    classes[np.char.isdigit(characters)] = _DIGIT
+    classes[np.char.isspace(characters)] = _BLANK
+    classes[0x391:0x3CA] = _GREEK
+    punctuation = {
+        _DASH: "-‐‑‒–−_\u00ad",
+        _COMMA: ",:()[]{}—|\t•<>=≤≥",
+        _PERIOD: ".?!;",
+        _NEWLINE: "\n",
+        _APOSTROPHE: "'’",
+    }
+    for kind, members in punctuation.items():
+        classes[[ord(member) for member in members]] = kind
+    return classes
+
+
+@kernel
+def _scan(points: np.ndarray, classes: np.ndarray, origins: np.ndarray) -> tuple[np.ndarray, ...]:
+    size = len(points)
+    kinds = np.full(size + 3, _BLANK, np.uint8)
+    for at in range(size):
+        kinds[at] = classes[min(points[at], 0xFFFF)]
+    start, end, document = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
+    gaps = np.empty(size + 1, np.uint8)
+    count, at, text, gap, newlines = 0, 0, -1, GLUED, 0
+    stopped = initial = False
+    while at < size:
+        kind = kinds[at]
+        if kind > _GREEK:
+            if kind == _PERIOD and kinds[at + 1] > _GREEK:
+                # The full stop of "E. coli" or "e.g." ends nothing.
+                if not (initial and points[at] == 46):
+                    stopped, gap = True, max(gap, PAUSE)
+            elif kind == _COMMA:
+                gap = max(gap, PAUSE)
+            elif kind == _NEWLINE:
+                newlines += 1
+            gap = max(gap, HYPHEN if kind == _DASH else SPACE if kind in (_BLANK, _NEWLINE) else SYMBOL)
+            at += 1
+            continue
+        # One line break in running text is only a wrapped line.
+        if newlines > 1 or (newlines and gap > SPACE) or ((stopped or newlines) and kind != _LOWER):
+            gap = SENTENCE
+        while at >= origins[text + 1]:
+            text, gap = text + 1, DOCUMENT
+        start[count], gaps[count], document[count] = at, gap, text
+        at += 1
+        if kind == _DIGIT:
+            while kinds[at] == _DIGIT:
+                at += 1
+        elif kind != _GREEK:
+            while kinds[at] <= _CAPITAL:
+                at += 1
+            if kinds[at] == _APOSTROPHE and kinds[at + 1] <= _CAPITAL < kinds[at + 2]:
+                at += 2 * (points[at + 1] | 32 == 115)
+        end[count] = at
+        initial = (
+            at - start[count] == 1
+            and kind != _DIGIT
+            and points[start[count]] < 128
+            and kinds[at + 2] != _CAPITAL
+        )
+        count, gap, newlines, stopped = count + 1, GLUED, 0, False
+    gaps[count] = DOCUMENT
+    return start[:count], end[:count], gaps[: count + 1], document[:count]
+
+
+@kernel
+def _intern(points: np.ndarray, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number the distinct spellings, so that Python sees each once. Also gives each one's first token."""
+    size = 4
+    while size < 2 * len(start):
+        size *= 2
+    slots = np.full(size, -1, np.int32)
+    keys, firsts = np.empty(len(start), np.uint64), np.empty(len(start), np.int64)
+    word = np.empty(len(start), np.int64)
+    count = 0
+    for token in range(len(start)):
+        key = np.uint64(0xCBF29CE484222325)
+        for at in range(start[token], end[token]):
+            key = (key ^ np.uint64(points[at])) * np.uint64(0x100000001B3)
+        slot = np.int64((key ^ key >> np.uint64(29)) & np.uint64(size - 1))
+        while slots[slot] >= 0 and keys[slots[slot]] != key:
+            slot = (slot + 1) & (size - 1)
+        if slots[slot] < 0:
+            slots[slot], keys[count], firsts[count] = count, key, token
+            count += 1
+        word[token] = slots[slot]
+    return word, firsts[:count]

@@ -1,0 +1,141 @@
+"""A vocabulary, ready to be searched."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rysann.arrays import phrase_keys
+from rysann.files import PathLike
+from rysann.text.tokens import tokenize
+from rysann.vocabulary import identifiers
+from rysann.vocabulary.index import CONCEPT, SEPARATOR, TRAITS, Index, encode_strings, string_keys
+from rysann.vocabulary.store import Store
+
+
+class Concept(NamedTuple):
+    id: str
+    name: str
+    types: tuple[str, ...]
+    definition: str
+    synonyms: tuple[str, ...]
+    parents: tuple[str, ...]
+
+
+class Vocabulary:
+    """Concepts, their names and their relations, in an index that is read on demand."""
+
+    def __init__(self, store: Store):
+        self._index = Index(store)
+
+    @classmethod
+    def open(
+        cls,
+        source: PathLike | Sequence[PathLike] | None = None,
+        *,
+        roots: Sequence[str] = (),
+        types: Sequence[str] = (),
+        sources: Sequence[str] = (),
+        language: str = "ENG",
+    ) -> "Vocabulary":
+        """Open an index, a MongoDB URI, or source files (indexed once, then cached). The default is HPO."""
+        from rysann.vocabulary.opening import open_store
+
+        return cls(open_store(source, roots=roots, types=types, sources=sources, language=language))
+
+    @property
+    def title(self) -> str:
+        return self._index.header["title"]
+
+    @property
+    def release(self) -> str:
+        return self._index.header["release"]
+
+    def __len__(self) -> int:
+        return self._index.header["concepts"]
+
+    def __repr__(self) -> str:
+        label = f"{self.title} {self.release}".strip()
+        return f"{label} ({len(self):,} concepts, {self._index.header['names']:,} names)"
+
+    def __reduce__(self) -> tuple[type, tuple[Store]]:
+        return Vocabulary, (self._index.store,)
+
+    def resolve(self, ids: Sequence[str]) -> list[str | None]:
+        """The current id for each id, however it is spelled; None for one that the vocabulary lacks."""
+        numbers = concept_numbers(self._index, ids)
+        found = iter(concept_cards(self._index, numbers[numbers >= 0])[0])
+        return [next(found) if number >= 0 else None for number in numbers.tolist()]
+
+    def concept(self, id: str) -> Concept:
+        """Raises KeyError for an unknown id."""
+        number = concept_numbers(self._index, [id])
+        if number[0] < 0:
+            raise KeyError(id)
+        return describe(self._index, number)[0]
+
+    def lookup(self, name: str) -> list[Concept]:
+        """The concepts with this name, apart from case, plurals and punctuation."""
+        tokens = tokenize([name])
+        key = phrase_keys(tokens.keys("normal"), np.array([0]), np.array([len(tokens)]))
+        row = self._index.find("spots", key)
+        entries = self._index.gather("spots", row[row >= 0])[1]
+        ranked = entries[(entries[:, TRAITS] & 7).argsort(kind="stable"), CONCEPT]
+        return describe(self._index, np.array(list(dict.fromkeys(ranked.tolist())), np.int64))
+
+    def search(self, query: str, limit: int = 10) -> list[Concept]:
+        """Concepts for an id, or for words in any order; the last word may be unfinished."""
+        from rysann.vocabulary.search import search
+
+        by_id = concept_numbers(self._index, [query])
+        numbers = [*by_id[by_id >= 0].tolist(), *search(self._index, query, limit)]
+        return describe(self._index, np.array(list(dict.fromkeys(numbers))[:limit], np.int64))
+
+    def ancestors(self, id: str) -> set[str]:
+        """The ids of all broader concepts."""
+        numbers = concept_numbers(self._index, [id])
+        seen: set[int] = set()
+        frontier = numbers[numbers >= 0]
+        while len(frontier):
+            new = set(self._index.gather("parents", frontier)[1].tolist()) - seen
+            seen |= new
+            frontier = np.array(list(new), np.int64)
+        return set(concept_cards(self._index, np.array(list(seen), np.int64))[0])
+
+
+def index_of(vocabulary: Vocabulary) -> Index:
+    """The arrays behind a vocabulary, for this project's own batch code."""
+    return vocabulary._index
+
+
+def concept_numbers(index: Index, ids: Sequence[str]) -> np.ndarray:
+    """Each id's row in the index, or -1."""
+    spellings = [identifiers.lookup_keys(id, index.header["prefixes"]) for id in ids]
+    asker = np.arange(len(ids)).repeat([len(keys) for keys in spellings])
+    rows = index.find("ids", string_keys(*encode_strings([key for keys in spellings for key in keys])))
+    numbers = np.full(len(ids), -1)
+    answered, first = np.unique(asker[rows >= 0], return_index=True)
+    numbers[answered] = index.take("ids.concept", rows[rows >= 0][first])
+    return numbers
+
+
+def concept_cards(index: Index, numbers: np.ndarray) -> tuple[list[str], list[str], list[tuple[str, ...]]]:
+    """The ids, preferred names and types of concepts."""
+    fields = index.gather("concept.card", numbers)[1].tobytes().decode().replace(SEPARATOR, "\0").split("\0")
+    types = {joined: tuple(joined.split("|")) if joined else () for joined in set(fields[2::3])}
+    return fields[:-1:3], fields[1::3], [types[joined] for joined in fields[2::3]]
+
+
+def describe(index: Index, numbers: np.ndarray) -> list[Concept]:
+    first, last = index.bounds("concept.names", numbers)
+    offsets, parents = index.gather("parents", numbers)
+    parent_ids = concept_cards(index, parents)[0]
+    cards = zip(*concept_cards(index, numbers), index.strings("concept.definition", numbers), strict=True)
+    return [
+        Concept(
+            *card,
+            tuple(index.strings("name.text", np.arange(first[row] + 1, last[row]))),
+            tuple(parent_ids[offsets[row] : offsets[row + 1]]),
+        )
+        for row, card in enumerate(cards)
+    ]
