@@ -40,20 +40,23 @@ class _Array:
     """An array at full length, of which only the fetched pages take memory."""
 
     def __init__(self, dtype: np.dtype, length: int):
-        self.size, self.per_page = dtype.itemsize * length, PAGE_BYTES // dtype.itemsize
+        self.size, self.shift = dtype.itemsize * length, (PAGE_BYTES // dtype.itemsize).bit_length() - 1
         self.buffer = mmap.mmap(-1, max(1, self.size))
         self.view = np.frombuffer(memoryview(self.buffer).toreadonly(), dtype, length)
         self.has_page = np.zeros(-(-self.size // PAGE_BYTES), bool)
         self.is_whole = not length
 
     def missing(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        starts = np.asarray(starts).astype(np.int64, copy=False).clip(min=0)
-        ends = np.minimum(np.asarray(ends).astype(np.int64, copy=False), len(self.view))
+        starts = np.maximum(np.asarray(starts, np.int64).ravel(), 0)
+        ends = np.minimum(np.asarray(ends, np.int64).ravel(), len(self.view))
         filled = starts < ends
-        first, last = starts[filled] // self.per_page, (ends[filled] - 1) // self.per_page
-        if (last - first).max(initial=0) <= 1:
-            pages = np.append(first, last)
-            return np.unique(pages[~self.has_page[pages]])
+        if not filled.all():
+            starts, ends = starts[filled], ends[filled]
+        first, last = starts >> self.shift, (ends - 1) >> self.shift
+        if (last - first).max(initial=0) <= 1:  # the usual case: no range has a page between its two ends
+            pages = np.concatenate((first, last))
+            pages = pages[~self.has_page[pages]]
+            return np.unique(pages) if len(pages) else pages
         count = len(self.has_page)
         covering = np.bincount(first, minlength=count) - np.bincount(last + 1, minlength=count + 1)[:count]
         return np.flatnonzero((np.cumsum(covering) > 0) & ~self.has_page)
