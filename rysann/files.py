@@ -15,10 +15,11 @@ PathLike = str | os.PathLike[str]
 
 def decode(data: bytes, path: PathLike) -> str:
     """Text with its line endings as they are, since offsets count them."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
+    # Not `.best()`: it ranks by how natural the text looks, and takes UTF-8 with Greek letters for cp1252.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    if not matches:
         raise InputError("not text in UTF-8, UTF-16 or Windows-1252", path)
-    return str(match)
+    return str(max(matches, key=lambda match: (match.bom, "utf_8" in match.could_be_from_charset)))
 
 
 def read_bytes(path: PathLike) -> bytes:

@@ -9,22 +9,12 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-import charset_normalizer
-
 from rysann.errors import InputError
-from rysann.files import PathLike, read_bytes
+from rysann.files import PathLike, decode, read_bytes
 
 BLOCK_BYTES = 1 << 20
 MAX_BYTES = 256 << 20  # Of anything that is held whole: a line, a form, a text.
 HEAD_CHARACTERS = 1 << 18
-
-
-def decode(data: bytes, path: PathLike) -> str:
-    # Not `.best()`: it ranks by how natural the text looks, and takes UTF-8 with Greek letters for cp1252.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
-    if not matches:
-        raise InputError("not text in UTF-8, UTF-16 or Windows-1252", path)
-    return str(max(matches, key=lambda match: (match.bom, "utf_8" in match.could_be_from_charset)))
 
 
 class Source:
