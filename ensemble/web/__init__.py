@@ -1,1 +1,56 @@
-"""The review page and the HTTP service."""
+"""The review page and the HTTP service. The web libraries are imported only when one of them starts."""
+
+from collections.abc import Callable
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from rysann.errors import InputError
+from rysann.files import PathLike
+
+if TYPE_CHECKING:
+    from ensemble import Ensemble
+
+__all__ = ["review", "serve"]
+
+
+def review(
+    ensemble: "Ensemble",
+    form_path: PathLike,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    token: str | None = None,
+    decisions: PathLike | None = None,
+    open_browser: bool = False,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    label_column: str | None = None,
+    answers: bool = False,
+    on_skip: Callable[[InputError], None] | None = None,
+) -> None:
+    """Serve the review page for a form until interrupted.
+
+    `decisions` is the SQLite file that keeps the work; the default is `FORM.review.sqlite`, beside the form.
+    A `host` other than loopback needs a `token`. The last five options are those of `read_documents`.
+    """
+    from ensemble.web.form import Form
+    from ensemble.web.hosting import listen, run
+    from ensemble.web.review_routes import review_app
+    from ensemble.web.sitting import Sitting
+
+    with listen(host, port, token) as listener:
+        columns = {"text_column": text_column, "id_column": id_column, "label_column": label_column}
+        form = Form(form_path, **columns, answers=answers, on_skip=on_skip)
+        with closing(Sitting(ensemble, form, decisions)) as sitting:
+            run(review_app(sitting, token), listener, "The review page", token, open_browser)
+
+
+def serve(
+    ensemble: "Ensemble", *, host: str = "127.0.0.1", port: int = 8000, token: str | None = None
+) -> None:
+    """Serve the HTTP API and its playground until interrupted. A `host` other than loopback needs a `token`."""
+    from ensemble.web.hosting import listen, run
+    from ensemble.web.service import service_app
+
+    with listen(host, port, token) as listener:
+        run(service_app(ensemble, token), listener, "The service", token)
