@@ -1,0 +1,1 @@
+"""Measurements of the targets. Run one as `python -m benchmarks.NAME`."""
