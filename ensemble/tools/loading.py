@@ -45,13 +45,13 @@ def read_tools(
 def tools_in(folder: PathLike) -> dict[str, Path]:
     """The tools of a folder, by name."""
     try:
-        entries = sorted(Path(folder).iterdir(), key=lambda path: (_name(path), path))
+        entries = sorted(Path(folder).iterdir(), key=lambda path: (tool_name(path), path))
     except OSError as error:
         raise InputError(f"cannot list this folder of tools: {error.strerror}", folder) from error
     tools: dict[str, Path] = {}
     for path in entries:
-        if not _hidden(path.name) and tools.setdefault(_name(path), path) != path:
-            both = f"{tools[_name(path)].name} and {path.name}"
+        if not _hidden(path.name) and tools.setdefault(tool_name(path), path) != path:
+            both = f"{tools[tool_name(path)].name} and {path.name}"
             raise InputError(f"{both} would be tools of the same name; rename one", folder)
     if not tools:
         raise InputError("this folder holds no tool output", folder)
@@ -64,7 +64,7 @@ def read_tool(
     """Read one tool's file or folder. `documents` is the whole input. With no vocabulary, ids stay."""
     path, report = Path(path), ToolReport()
     found = list(_read_folder(path, report)) if path.is_dir() else _read(Source(path), report)
-    return _assemble(name or _name(path), path, found, documents, vocabulary, report)
+    return _assemble(name or tool_name(path), path, found, documents, vocabulary, report)
 
 
 def read_tool_content(
@@ -76,7 +76,7 @@ def read_tool_content(
     return _assemble(name, Path(name), found, documents, vocabulary, report)
 
 
-def _name(path: Path) -> str:
+def tool_name(path: Path) -> str:
     return (
         path.resolve().name
         if path.name in ("", "..")

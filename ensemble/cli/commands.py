@@ -1,0 +1,89 @@
+"""The table of commands."""
+
+import functools
+import inspect
+import logging
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from typing import Annotated, Any
+
+import typer
+
+from ensemble.cli import annotating, scoring, servers, training, vocab
+from ensemble.cli.messages import log
+
+_SETTINGS: dict[str, Any] = {
+    "add_completion": False,
+    "context_settings": {"help_option_names": ["--help", "-h"]},
+    # Typer's tracebacks can show local variables, and with them a database's password.
+    "pretty_exceptions_enable": False,
+}
+_QUIET = inspect.Parameter(
+    "quiet",
+    inspect.Parameter.KEYWORD_ONLY,
+    default=False,
+    annotation=Annotated[bool, typer.Option("--quiet", "-q", help="Show only warnings and errors.")],
+)
+
+
+def _flattened(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer wants one parameter for each option, while commands share options in dataclasses."""
+    own = inspect.signature(command).parameters
+    groups = {name: given.annotation for name, given in own.items() if is_dataclass(given.annotation)}
+    parameters = [given for name, given in own.items() if name not in groups]
+    parameters += [
+        given for group in groups.values() for given in inspect.signature(group).parameters.values()
+    ]
+
+    @functools.wraps(command, assigned=("__name__", "__doc__"))
+    def run(quiet: bool, **values: Any) -> None:
+        log.setLevel(logging.WARNING if quiet else logging.INFO)
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
+
+    parameters = [given.replace(kind=given.KEYWORD_ONLY) for given in (*parameters, _QUIET)]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {given.name: given.annotation for given in parameters}
+    return run
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("rysann", version("rysann"))
+        raise typer.Exit
+
+
+app = typer.Typer(**_SETTINGS)
+
+
+@app.callback()
+def _rysann(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Link medical forms and text to concepts, by combining annotators.
+
+    Exit status: 0 done, 2 a mistake in the input or the options, 3 done but some documents were skipped.
+    """
+
+
+for _command in (
+    annotating.annotate,
+    training.train,
+    scoring.compare,
+    scoring.evaluate,
+    servers.review,
+    servers.serve,
+    annotating.export,
+    training.tune,
+):
+    app.command()(_flattened(_command))
+
+_vocab = typer.Typer(**_SETTINGS, help="Download, build and search vocabularies.")
+app.add_typer(_vocab, name="vocab")
+for _command in (vocab.build, vocab.info, vocab.lookup, vocab.download):
+    _vocab.command()(_flattened(_command))

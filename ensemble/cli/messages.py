@@ -1,0 +1,55 @@
+"""What a run says on standard error."""
+
+import logging
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+log = logging.getLogger("rysann")
+
+_CREDENTIALS = re.compile(r"(?<=:/)(/?)[^\s/]\S*@")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_skipped: list[str] = []
+
+
+def printable(text: str) -> str:
+    """A space for each control character, so that a document cannot steer the terminal. Offsets stay."""
+    return _CONTROL.sub(" ", text)
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub(r"\1", text)
+
+
+def say(message: str) -> None:
+    print(printable(without_credentials(message)), file=sys.stderr)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def skip(error: Exception) -> None:
+    """Name a bad document, and let the run go on."""
+    _skipped.append(str(error))
+    log.warning("skipped %s", error)
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+@contextmanager
+def reporting() -> Iterator[list[str]]:
+    """Show the library's messages. The list fills with the reasons for skipping documents."""
+    handler, level = _Handler(), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    _skipped.clear()
+    try:
+        yield _skipped
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)

@@ -1,0 +1,190 @@
+"""Options that mean the same in every command, in groups that open what they name."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from ensemble.cli.messages import log, skip
+
+if TYPE_CHECKING:
+    import rysann
+    from ensemble.ensemble import Ensemble
+    from ensemble.tools import ToolOutput
+
+
+def option(*names: str, help: str, metavar: str | None = None, panel: str | None = None, **more: Any) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=panel, **more)
+
+
+def _in(panel: str, metavar: str | None, help: str, *names: str) -> Any:
+    return option(*names, help=help, metavar=metavar, panel=panel)
+
+
+_INPUTS = "Forms, tables, texts or folders; - for standard input."
+Inputs = Annotated[list[str], typer.Argument(metavar="INPUT", help=_INPUTS)]
+Json = Annotated[bool, option("--json", help="Print JSON.")]
+Seed = Annotated[int, option(metavar="N", min=0, max=2**32 - 1, help="Seed of every random choice.")]
+Size = Annotated[int | None, option(metavar="N", min=2, help="Train on a sample of N labelled candidates.")]
+TpRatio = Annotated[float | None, option(metavar="R", help="The sample's share of correct candidates.")]
+Texts = list[str] | None
+
+
+def split(values: Texts) -> list[str]:
+    return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
+
+
+def check_output(path: str | None, *inputs: str | None) -> None:
+    """Refuse, before any long work, an output that has no folder or would replace an input."""
+    from rysann.errors import InputError
+
+    if path is None or path == "-":
+        return
+    if not Path(path).parent.is_dir():
+        raise InputError("cannot write it: its folder does not exist", path)
+    given = [each for each in inputs if each and os.path.exists(each)]
+    if os.path.exists(path) and any(os.path.samefile(path, each) for each in given):
+        raise InputError("the output would replace this input; choose another name", path)
+
+
+@dataclass
+class Columns:
+    text_column: Annotated[str | None, _in("Input", "NAME", "The column that holds the text.")] = None
+    id_column: Annotated[str | None, _in("Input", "NAME", "The column that holds the document id.")] = None
+    label_column: Annotated[str | None, _in("Input", "NAME", "The column that holds gold concepts.")] = None
+    answers: Annotated[bool, _in("Input", None, "Also read answer choices and code lists.", "--answers")] = (
+        False
+    )
+
+    def keywords(self) -> dict[str, Any]:
+        return {**asdict(self), "on_skip": skip}
+
+    def read(self, inputs: Sequence[str]) -> list["rysann.Document"]:
+        from rysann.formats import read_documents
+
+        return read_documents(inputs, **self.keywords())
+
+
+@dataclass
+class Filters:
+    root: Annotated[Texts, _in("Vocabulary", "ID", "Keep only this concept and its descendants.")] = None
+    types: Annotated[Texts, _in("Vocabulary", "A,B", "Keep only concepts of these types.")] = None
+    sources: Annotated[Texts, _in("Vocabulary", "A,B", "Keep only names from these UMLS sources.")] = None
+    language: Annotated[str, _in("Vocabulary", "LAT", "Keep only UMLS names in this language.")] = "ENG"
+
+    def keywords(self) -> dict[str, Any]:
+        # A comma before a space belongs to a name, as in "Amino Acid, Peptide, or Protein".
+        parts = [part for value in self.types or () for part in re.split(r",(?! )|, +(?=T\d{3}\b)", value)]
+        lists = {"roots": split(self.root), "types": parts, "sources": split(self.sources)}
+        return {**lists, "language": self.language}
+
+
+_VOCAB = "A source file, an index, a downloaded name or a MongoDB URI. Default: HPO."
+
+
+@dataclass
+class Vocabulary(Filters):
+    vocab: Annotated[Texts, _in("Vocabulary", "V", _VOCAB)] = None
+
+    def open(self) -> "rysann.Vocabulary":
+        from rysann import Vocabulary
+
+        vocabulary = Vocabulary.open(self.vocab, **self.keywords())
+        log.info("Vocabulary: %r", vocabulary)
+        return vocabulary
+
+    def files(self) -> list[str]:
+        return self.vocab or []
+
+
+@dataclass
+class Tools:
+    tool: Annotated[Texts, _in("Members", "[NAME=]PATH", "Another annotator's output; repeatable.")] = None
+    tools: Annotated[Texts, _in("Members", "DIR", "A folder in which each entry is one tool's output.")] = (
+        None
+    )
+
+    def paths(self) -> dict[str, Path]:
+        from ensemble.tools.loading import tool_name, tools_in
+        from rysann.errors import InputError
+
+        named = [pair for folder in self.tools or () for pair in tools_in(folder).items()]
+        for given in self.tool or ():
+            name, _, path = (
+                ("", "", given) if os.path.exists(given) or "=" not in given else given.partition("=")
+            )
+            if not os.path.exists(path):
+                raise InputError("cannot read it: no such file or folder", path or given)
+            named.append((name or tool_name(Path(path)), Path(path)))
+        paths: dict[str, Path] = {}
+        for name, place in named:
+            if paths.setdefault(name, place) != place:
+                raise InputError(f"another tool is also called {name}; name one with --tool NAME=PATH", place)
+        return paths
+
+    def files(self) -> list[str]:
+        return [str(path) for path in self.paths().values()]
+
+    def read(
+        self, documents: Sequence["rysann.Document"], vocabulary: "rysann.Vocabulary"
+    ) -> list["ToolOutput"]:
+        from ensemble.tools import read_tools
+
+        return read_tools(self.paths(), documents, vocabulary)
+
+
+_MEMBERS = "Built-in members to run, among rysann, stems, fuzzy and reuse; none leaves only the tools."
+_PRESET = "paper runs both methods as published."
+
+
+@dataclass
+class Members:
+    members: Annotated[str | None, _in("Members", "A,B", _MEMBERS)] = None
+    preset: Annotated[Literal["default", "paper"] | None, _in("Members", None, _PRESET)] = None
+    parameters: Annotated[str | None, _in("Members", "FILE", "Parameters from rysann tune.")] = None
+    abbreviations: Annotated[str | None, _in("Members", "FILE", "A table of short and long forms.")] = None
+    nested: Annotated[bool, _in("Members", None, "Keep matches inside longer ones.", "--nested")] = False
+
+    def files(self) -> list[str | None]:
+        return [self.parameters, self.abbreviations]
+
+    def ensemble(
+        self, vocabulary: "rysann.Vocabulary", tools: Sequence["ToolOutput"] = (), **fusion: Any
+    ) -> "Ensemble":
+        from ensemble.ensemble import Ensemble
+        from rysann import Parameters
+        from rysann.formats import read_abbreviations
+
+        members = None if self.members is None else split([self.members.lower()])
+        return Ensemble(
+            vocabulary,
+            members=() if members == ["none"] else members,
+            tools=tools,
+            preset=self.preset,
+            parameters=Parameters.load(self.parameters) if self.parameters else None,
+            abbreviations=read_abbreviations(self.abbreviations) if self.abbreviations else None,
+            nested=self.nested,
+            **fusion,
+        )
+
+
+_MERGE = "Fuse by votes: union, intersection, majority, or a least number of them."
+
+
+@dataclass
+class Fusion:
+    model: Annotated[str | None, _in("Fusion", "FILE", "A combiner from rysann train.")] = None
+    merge: Annotated[str | None, _in("Fusion", "RULE", _MERGE)] = None
+    threshold: Annotated[float | None, _in("Fusion", "P", "Accept from this probability on.")] = None
+
+
+@dataclass
+class Workers:
+    jobs: Annotated[
+        int, _in("Workers", "N", "Worker processes; -1 for one on each core.", "--jobs", "-j")
+    ] = 1
+    scheduler: Annotated[str | None, _in("Workers", "ADDRESS", "A Dask scheduler: tcp://HOST:PORT.")] = None

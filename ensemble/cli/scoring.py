@@ -1,0 +1,144 @@
+"""`evaluate` and `compare`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from ensemble.cli.messages import log, without_credentials
+from ensemble.cli.options import (
+    Columns,
+    Json,
+    Members,
+    Seed,
+    Size,
+    Tools,
+    TpRatio,
+    Vocabulary,
+    Workers,
+    check_output,
+    option,
+)
+
+if TYPE_CHECKING:
+    import rysann
+
+_TEST = "Labelled documents to score on. Default: cross-validate on --train."
+_REPORT = "Run the whole study, and write its report."
+
+
+def evaluate(
+    predictions: Annotated[
+        str, typer.Argument(metavar="PREDICTIONS", help="The output of rysann, or of another tool.")
+    ],
+    gold: Annotated[list[str], option(metavar="INPUT", help="The labelled documents; repeatable.")],
+    columns: Columns,
+    vocabulary: Vocabulary,
+    level: Annotated[
+        Literal["concept", "mention"], option(help="Match (document, concept) pairs, or spans too.")
+    ] = "concept",
+    as_json: Json = False,
+) -> None:
+    """Score annotations against gold labels."""
+    from ensemble import evaluation
+    from ensemble.cli.terminal import print_fields
+
+    documents = columns.read(gold)
+    opened = vocabulary.open() if vocabulary != Vocabulary() else None
+    if opened is None:
+        log.info("Vocabulary: none. Give --vocab to map alternative and obsolete ids to current ones")
+    scores = evaluation.evaluate(_predictions(predictions, documents, opened), documents, opened, level=level)
+    if as_json:
+        print(json.dumps(scores._asdict(), indent=2))
+    else:
+        print_fields({name.replace("_", " "): value for name, value in scores._asdict().items()})
+
+
+def _predictions(
+    path: str, documents: list["rysann.Document"], vocabulary: "rysann.Vocabulary | None"
+) -> list["rysann.Annotation"]:
+    from ensemble.tools import Source, read_tool
+    from ensemble.tools.registry import reader_for
+    from rysann import InputError
+    from rysann.formats import read_annotations
+
+    try:
+        return read_annotations(path)
+    except InputError:
+        if not (Path(path).is_dir() or Path(path).is_file() and reader_for(Source(Path(path)))):
+            raise
+    return read_tool(path, documents, vocabulary).annotate(documents)
+
+
+def compare(
+    train: Annotated[list[str], option(metavar="INPUT", help="Labelled documents to train on; repeatable.")],
+    columns: Columns,
+    vocabulary: Vocabulary,
+    tools: Tools,
+    members: Members,
+    workers: Workers,
+    test: Annotated[list[str] | None, option(metavar="INPUT", help=_TEST)] = None,
+    output: Annotated[str | None, option("--output", "-o", metavar="REPORT.html", help=_REPORT)] = None,
+    size: Size = 200,
+    tp_ratio: TpRatio = 0.4,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Compare each member, the set merges and the learned fusions."""
+    from ensemble import evaluation
+    from rysann import InputError
+
+    check_output(output, *train, *(test or ()))
+    if output and not output.lower().endswith((".html", ".htm")):
+        raise InputError("the report is a page, so its name must end in .html", output)
+    training, testing = columns.read(train), columns.read(test) if test else None
+    everything = {document.id: document for document in training}
+    for document in testing or ():
+        if everything.setdefault(document.id, document).text != document.text and tools.paths():
+            raise InputError(f"--train and --test both use the id {document.id!r}, so tools' rows fit either")
+    opened = vocabulary.open()
+    ensemble = members.ensemble(opened, tools.read(list(everything.values()), opened))
+    settings: dict[str, Any] = {"size": size, "tp_ratio": tp_ratio, "seed": seed, **asdict(workers)}
+    if output is None:
+        comparison = evaluation.compare(ensemble, training, testing, **settings)
+        _print_rows(comparison.rows, comparison.design, as_json)
+        return
+    files = [without_credentials(given) for given in vocabulary.files()]
+    inputs = {"train": train, "test": test or [], "vocabulary": files, "tools": tools.paths()}
+    repeated = {**asdict(vocabulary), "vocab": files, **asdict(columns), **asdict(members)}
+    study = evaluation.study(ensemble, training, testing, **settings, inputs=inputs, options=_words(repeated))
+    study.save(output)
+    _print_rows(study.rows, study.design, as_json)
+    log.info("%s", study.verdict)
+    log.info("To use it: %s", study.command)
+    log.info("Wrote %s", output)
+
+
+def _words(options: dict[str, Any]) -> list[str]:
+    """The options as they would be typed, without those that the study varies."""
+    words = []
+    for name, value in options.items():
+        if value and name not in ("members", "preset") and (name, value) != ("language", "ENG"):
+            flag = "--" + name.replace("_", "-")
+            for each in value if isinstance(value, list) else [value]:
+                words += [flag] if each is True else [flag, each]
+    return words
+
+
+def _print_rows(rows: list[dict[str, Any]], design: str, as_json: bool) -> None:
+    from ensemble.cli.terminal import print_table
+
+    log.info("%s", design)
+    if as_json:
+        print(json.dumps(rows, indent=2, ensure_ascii=False))
+        return
+    table = []
+    for row in rows:
+        interval = "not run" if row["f1"] is None else f"{row['f1_low']:.3f} to {row['f1_high']:.3f}"
+        figures = {"precision": row["precision"], "recall": row["recall"], "F1": row["f1"]}
+        table.append({"method": row["method"], "kind": row["kind"], **figures, "95% interval": interval})
+    print_table(table)
+    for note in dict.fromkeys(row["note"] for row in rows if row["note"]):
+        print(f"{', '.join(row['method'] for row in rows if row['note'] == note)}: {note}")

@@ -1,0 +1,58 @@
+"""`review` and `serve`."""
+
+from dataclasses import asdict, dataclass
+from typing import Annotated
+
+import typer
+
+from ensemble.cli.options import Columns, Fusion, Members, Tools, Vocabulary, option
+
+_TOKEN = "What clients must show; needed on any host but loopback."
+
+
+@dataclass
+class Address:
+    host: Annotated[str, option("--host", metavar="HOST", help="The address to listen on.")] = "127.0.0.1"
+    port: Annotated[int, option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000
+    token: Annotated[str | None, option("--token", metavar="SECRET", envvar="RYSANN_TOKEN", help=_TOKEN)] = (
+        None
+    )
+
+
+def review(
+    form: Annotated[str, typer.Argument(metavar="FORM", help="The form or table to code.")],
+    address: Address,
+    columns: Columns,
+    vocabulary: Vocabulary,
+    tools: Tools,
+    members: Members,
+    fusion: Fusion,
+    decisions: Annotated[
+        str | None, option(metavar="FILE", help="Where the work is kept. Default: FORM.review.sqlite.")
+    ] = None,
+    browser: Annotated[bool, option(help="Open the page in a browser, when run in a terminal.")] = True,
+) -> None:
+    """Judge candidates on a local page, which trains a combiner as you go."""
+    import sys
+
+    from ensemble import web
+    from rysann.formats import read_documents
+
+    # The page reads the form itself, and names the bad documents then.
+    documents = read_documents(form, **asdict(columns), on_skip=lambda error: None)
+    opened = vocabulary.open()
+    web.review(
+        members.ensemble(opened, tools.read(documents, opened), **asdict(fusion)),
+        form,
+        decisions=decisions,
+        open_browser=browser and sys.stderr.isatty(),
+        **asdict(address),
+        **columns.keywords(),
+    )
+
+
+def serve(address: Address, vocabulary: Vocabulary, members: Members, fusion: Fusion) -> None:
+    """Serve the HTTP API and its playground."""
+    from ensemble import web
+
+    web.serve(members.ensemble(vocabulary.open(), **asdict(fusion)), **asdict(address))

@@ -1,0 +1,92 @@
+"""`train` and `tune`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from ensemble.cli.messages import counted, log
+from ensemble.cli.options import (
+    Columns,
+    Inputs,
+    Members,
+    Seed,
+    Size,
+    Tools,
+    TpRatio,
+    Vocabulary,
+    check_output,
+    option,
+)
+
+_LABELS = "Judgements (doc_id, concept_id, correct), used in place of the input's labels."
+_BASIC_SCORE = "The similarity of a question and a concept's name."
+
+
+def train(
+    inputs: Inputs,
+    output: Annotated[str, option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    columns: Columns,
+    vocabulary: Vocabulary,
+    tools: Tools,
+    members: Members,
+    labels: Annotated[str | None, option(metavar="FILE", help=_LABELS)] = None,
+    learner: Annotated[
+        Literal["boosting", "forest", "svm", "tree"] | None, option(help="Default: the preset's own.")
+    ] = None,
+    size: Size = None,
+    tp_ratio: TpRatio = None,
+    seed: Seed = 0,
+    basic_score: Annotated[Literal["soft-tfidf", "qgram", "none"], option(help=_BASIC_SCORE)] = "soft-tfidf",
+    precision: Annotated[float | None, option(metavar="P", help="Aim at this precision, not F1.")] = None,
+    recall: Annotated[float | None, option(metavar="R", help="Aim at this recall, not F1.")] = None,
+) -> None:
+    """Train a combiner on labelled documents, or on judged candidates."""
+    from rysann.formats import read_judgements
+
+    check_output(output, *inputs, labels, *vocabulary.files(), *tools.files(), *members.files())
+    documents = columns.read(inputs)
+    judgements = read_judgements(labels) if labels else None
+    opened = vocabulary.open()
+    ensemble = members.ensemble(opened, tools.read(documents, opened))
+    log.info("Members: %s", ", ".join(ensemble.members))
+    model = ensemble.fit(
+        documents,
+        judgements,
+        learner=learner,
+        size=size,
+        tp_ratio=tp_ratio,
+        seed=seed,
+        basic_score=basic_score,
+        precision=precision,
+        recall=recall,
+    )
+    model.save(output)
+    log.info(
+        "Trained %s on %s; threshold %.2f", model.learner, counted(model.labels, "label"), model.threshold
+    )
+    if model.cross_validated_f1 is not None:
+        log.info("Cross-validated F1: %.3f", model.cross_validated_f1)
+    log.info("Wrote %s. Use it with `rysann annotate INPUT --model %s`", output, output)
+
+
+def tune(
+    output: Annotated[str, option("--output", "-o", metavar="FILE", help="The parameter file to write.")],
+    columns: Columns,
+    vocabulary: Vocabulary,
+    inputs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="INPUT", help="Labelled documents. Default: the vocabulary's definitions."
+        ),
+    ] = None,
+    preset: Annotated[Literal["default", "paper"], option(help="Whose parameters to tune.")] = "default",
+    generations: Annotated[int, option(metavar="N", min=1, help="Generations to breed.")] = 10_000,
+    seed: Seed = 0,
+) -> None:
+    """Tune RysannMD's parameters with the genetic algorithm."""
+    import rysann
+
+    check_output(output, *(inputs or ()), *vocabulary.files())
+    documents = columns.read(inputs) if inputs else None
+    rysann.tune(vocabulary.open(), documents, preset=preset, generations=generations, seed=seed).save(output)
+    log.info("Wrote %s. Use it with `--parameters %s`", output, output)

@@ -1,0 +1,71 @@
+"""The progress file, from which an interrupted run goes on.
+
+It is JSON Lines: a header with the format and the run's settings, then `[digest, result]` for each batch.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from rysann.errors import InputError, check_version
+from rysann.files import replacing
+
+PROGRESS_FORMAT = 1
+
+
+def digest(value: object) -> str:
+    text = json.dumps(value, sort_keys=True, default=_plain)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _plain(value: Any) -> Any:
+    return sorted(value) if isinstance(value, frozenset) else value.tolist()
+
+
+class Progress:
+    """`settings` are everything but the documents that decides the result, by the names that messages use."""
+
+    def __init__(self, path: Path, settings: Mapping[str, object]):
+        self.path = path
+        self._settings = {name: digest(value) for name, value in settings.items()}
+
+    def recorded(self) -> Iterator[tuple[str, Any]]:
+        """The finished batches. A last line that was cut short is removed, so its batch is done again."""
+        with self.path.open("rb+") as file:
+            self._check(file.readline())
+            end = file.tell()
+            for number, line in enumerate(iter(file.readline, b""), 2):
+                if not line.endswith(b"\n"):
+                    file.truncate(end)
+                    return
+                try:
+                    key, result = json.loads(line)
+                except (ValueError, TypeError) as error:
+                    raise InputError("it is damaged; delete it to start again", self.path, number) from error
+                yield key, result
+                end += len(line)
+
+    def record(self, key: str, result: object) -> None:
+        if not self.path.exists():
+            with replacing(self.path) as scratch:
+                scratch.write_text(json.dumps({"format": PROGRESS_FORMAT, "settings": self._settings}) + "\n")
+        with self.path.open("ab") as file:
+            file.write(json.dumps([key, result], default=_plain).encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+
+    def refusal(self, what: str) -> InputError:
+        return InputError(f"cannot resume, as {what} changed; undo that, or delete this file", self.path)
+
+    def _check(self, line: bytes) -> None:
+        try:
+            header = json.loads(line)
+            version, stored = header["format"], dict(header.get("settings", {}))
+        except (ValueError, TypeError, KeyError):
+            version, stored = None, {}
+        check_version(version, PROGRESS_FORMAT, "progress file", self.path)
+        if changed := [name for name, value in self._settings.items() if stored.get(name) != value]:
+            raise self.refusal(f"the {' and the '.join(changed)}")
