@@ -76,6 +76,8 @@ def _arrays(terminology: "Terminology") -> "Arrays":
 
     name_words = NameWords()
     yield from spot_table(names, name_words)
+    if not name_words.numbers:
+        raise InputError(f"no name in {terminology.title} holds a letter or a digit")
     words = Words.of(name_words)
     del names, name_words
     yield from word_tables(words, concept)

@@ -32,7 +32,7 @@ class NameWords:
 
 
 def spot_table(names: pl.DataFrame, name_words: NameWords) -> layout.Arrays:
-    """Key each name by its words' normal forms. Its beginnings get empty rows, which tell spotting to go on."""
+    """Key each name by its words' normal forms. Its beginnings get empty rows, so that spotting goes on."""
     keys, rows, beginnings = [], [], []
     for chunk in track(list(names.with_row_index("row").iter_slices(_CHUNK)), "Indexing names"):
         for rearranged, spellings in ((False, chunk), (True, _rearranged(chunk))):
@@ -75,7 +75,7 @@ def _entries(names: pl.DataFrame, tokens: Tokens, rearranged: bool) -> tuple[np.
     acronym = (reduce_ranges(np.bitwise_or, tokens.flags, first, last) & UPPER > 0) & (
         letters <= _LONGEST_ACRONYM
     )
-    widest = reduce_ranges(np.maximum, tokens.gap, first + 1, last).astype(np.int32)
+    widest = reduce_ranges(np.maximum, tokens.gap, np.minimum(first + 1, last), last).astype(np.int32)
     traits = names["kind"].to_numpy() | REARRANGED * rearranged | ACRONYM * acronym | widest << 4
     rows = np.zeros((len(names), 5), np.int32)
     rows[:, :2], rows[:, TRAITS] = names.select("concept", "row").to_numpy(), traits

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rysann.arrays import phrase_keys
+from rysann.errors import InputError
 from rysann.files import PathLike
-from rysann.text.tokens import tokenize
 from rysann.vocabulary import identifiers
-from rysann.vocabulary.index import CONCEPT, SEPARATOR, TRAITS, Index, encode_strings, string_keys
+from rysann.vocabulary.index import SEPARATOR, Index, encode_strings, string_keys
+from rysann.vocabulary.search import named, search
 from rysann.vocabulary.store import Store
 
 
@@ -76,17 +76,12 @@ class Vocabulary:
 
     def lookup(self, name: str) -> list[Concept]:
         """The concepts with this name, apart from case, plurals and punctuation."""
-        tokens = tokenize([name])
-        key = phrase_keys(tokens.keys("normal"), np.array([0]), np.array([len(tokens)]))
-        row = self._index.find("spots", key)
-        entries = self._index.gather("spots", row[row >= 0])[1]
-        ranked = entries[(entries[:, TRAITS] & 7).argsort(kind="stable"), CONCEPT]
-        return describe(self._index, np.array(list(dict.fromkeys(ranked.tolist())), np.int64))
+        return describe(self._index, np.array(named(self._index, name), np.int64))
 
     def search(self, query: str, limit: int = 10) -> list[Concept]:
-        """Concepts for an id, or for words in any order; the last word may be unfinished."""
-        from rysann.vocabulary.search import search
-
+        """Concepts for an id, or for words in any order; any may be mistyped, and the last unfinished."""
+        if limit < 0:
+            raise InputError(f"the limit must be 0 or more, not {limit}")
         by_id = concept_numbers(self._index, [query])
         numbers = [*by_id[by_id >= 0].tolist(), *search(self._index, query, limit)]
         return describe(self._index, np.array(list(dict.fromkeys(numbers))[:limit], np.int64))
@@ -100,7 +95,7 @@ class Vocabulary:
             new = set(self._index.gather("parents", frontier)[1].tolist()) - seen
             seen |= new
             frontier = np.array(list(new), np.int64)
-        return set(concept_cards(self._index, np.array(list(seen), np.int64))[0])
+        return set(concept_cards(self._index, np.array(list(seen - set(numbers.tolist())), np.int64))[0])
 
 
 def index_of(vocabulary: Vocabulary) -> Index:
