@@ -48,7 +48,7 @@ def review(
 def serve(
     ensemble: "Ensemble", *, host: str = "127.0.0.1", port: int = 8000, token: str | None = None
 ) -> None:
-    """Serve the HTTP API and its playground until interrupted. A `host` other than loopback needs a `token`."""
+    """Serve the API and its playground until interrupted. A `host` other than loopback needs a `token`."""
     from ensemble.web.hosting import listen, run
     from ensemble.web.service import service_app
 

@@ -1,0 +1,54 @@
+"""The input under review, as it was when the review began."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from rysann.errors import InputError
+from rysann.files import PathLike, read_bytes
+from rysann.formats import Code, is_form, read_documents, write_form
+
+
+class Form:
+    """A corpus or a folder can be reviewed too, but only a form proper is `writable` in its own format."""
+
+    def __init__(
+        self,
+        path: PathLike,
+        *,
+        answers: bool = False,
+        on_skip: Callable[[InputError], None] | None = None,
+        **columns: Any,
+    ):
+        if str(path) == "-":
+            raise InputError("a review needs a file, not standard input")
+        self.path, self._columns = Path(path).absolute(), columns
+        self.documents = read_documents(path, answers=answers, on_skip=on_skip, **columns)
+        self.writable = is_form(path, text_column=columns.get("text_column"))
+        self._content = read_bytes(path) if self.writable else b""
+        self._stamp = self._current_stamp()
+
+    @property
+    def edited(self) -> bool:
+        return self.writable and self._current_stamp() != self._stamp
+
+    def name_with(self, word: str, extension: str | None = None) -> str:
+        """`form.csv.gz` becomes `form.WORD.csv.gz`, or `form.WORD` and the given extension."""
+        stem = Path(self.path.name.removesuffix(".gz")).stem
+        return f"{stem}.{word}{self.path.name.removeprefix(stem) if extension is None else extension}"
+
+    def write(
+        self, path: Path, codes: Mapping[str, Sequence[Code]], rejected: Mapping[str, Collection[str]]
+    ) -> None:
+        with TemporaryDirectory() as folder:
+            source = Path(folder, self.path.name)
+            source.write_bytes(self._content)
+            write_form(source, path, codes, rejected=rejected, **self._columns)
+
+    def _current_stamp(self) -> tuple[int, int] | None:
+        try:
+            status = self.path.stat()
+        except OSError:
+            return None
+        return status.st_mtime_ns, status.st_size

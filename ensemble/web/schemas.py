@@ -1,0 +1,149 @@
+"""The service's requests and answers. Their descriptions are its OpenAPI documentation."""
+
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+MAX_BYTES = 2_000_000
+MAX_DOCUMENTS = 5_000
+MAX_PLAYGROUND_CHARACTERS = 20_000
+_EXAMPLE = "History of asthma, but no seizures"
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Tools = Annotated[
+    dict[Name, str],
+    Field(
+        max_length=20,
+        description="Other annotators' output for the same text: a name, and the file's content as a string.",
+    ),
+]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class TextRequest(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": _EXAMPLE}]})
+    text: str = Field(description="The text to annotate.")
+    id: Name = Field("1", description="Its id, as tool output names it.")
+    form: str = Field("", description="The name of the form that it stands in.")
+    tools: Tools = {}
+
+
+class Item(Body):
+    text: str
+    id: Name | None = Field(None, description="By default, its number from 1.")
+    form: str = ""
+
+
+class BatchRequest(Body):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"documents": [{"id": "q1", "text": _EXAMPLE}, {"text": "Fever"}]}]}
+    )
+    documents: list[Item] = Field(max_length=MAX_DOCUMENTS, description="Objects of text, id and form.")
+    tools: Tools = {}
+
+    @model_validator(mode="after")
+    def _number_documents(self) -> Self:
+        seen = set()
+        for number, item in enumerate(self.documents, 1):
+            item.id = item.id or str(number)
+            if item.id in seen:
+                raise ValueError(f"two documents have the id {item.id!r}")
+            seen.add(item.id)
+        return self
+
+
+class Thresholds(Body):
+    min_support: float | None = Field(default=None, ge=0)
+    min_norm: float | None = Field(default=None, ge=0, le=1)
+    max_uncertainty: float | None = Field(default=None, ge=0, le=1)
+    min_strength: float | None = Field(default=None, ge=0, le=1)
+
+
+class SpotsRequest(Body):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"text": _EXAMPLE, "thresholds": {"max_uncertainty": 0.5}}]}
+    )
+    text: str = Field(max_length=MAX_PLAYGROUND_CHARACTERS, description="The text to explain.")
+    thresholds: Thresholds = Field(Thresholds(), description="Any left out are the service's own.")
+
+
+class Rival(BaseModel):
+    concept_id: str
+    name: str
+    support: float
+    uncertainty: float
+
+
+class Annotation(BaseModel):
+    start: int | None = Field(description="In code points from 0; null for a concept with no span.")
+    end: int | None = Field(description="Excluded from the span.")
+    text: str
+    concept_id: str
+    score: float = Field(description="A probability, if a combiner made it.")
+    name: str
+    types: list[str]
+    negated: bool | None = Field(description="Null if unknown.")
+    matched_name: str = Field(description="The concept's name or synonym that matched.")
+    votes: list[str] = Field(description="The members that proposed the concept.")
+    runners_up: list[Rival] = Field(description="Other concepts for the same span.")
+
+
+class AnnotatedDocument(BaseModel):
+    id: str
+    annotations: list[Annotation]
+
+
+class TextAnswer(BaseModel):
+    id: str
+    annotations: list[Annotation]
+    tools: dict[str, str] = Field(description="For each tool, what became of its rows.")
+
+
+class BatchAnswer(BaseModel):
+    documents: list[AnnotatedDocument] = Field(description="In the order of the request.")
+    tools: dict[str, str] = Field(description="For each tool, what became of its rows.")
+
+
+class Reading(BaseModel):
+    concept_id: str
+    name: str
+    matched_name: str
+    support: float
+    norm: float = Field(description="Support over that of the spot's best candidate.")
+    uncertainty: float
+    strength: float = Field(description="norm × (1 − uncertainty)")
+    failed: list[str] = Field(description="The thresholds that it does not pass.")
+    chosen: bool
+
+
+class Spot(BaseModel):
+    start: int
+    end: int
+    text: str
+    negated: bool
+    candidates: list[Reading] = Field(description="Best first.")
+
+
+class Concept(BaseModel):
+    id: str
+    name: str
+    types: list[str]
+    definition: str
+    synonyms: list[str]
+    parents: list[str]
+
+
+class Info(BaseModel):
+    version: str
+    vocabulary: str
+    release: str
+    concepts: int
+    members: list[str]
+    preset: str
+    thresholds: Thresholds
+
+
+class Refusal(BaseModel):
+    detail: str = Field(description="The cause, in one line.")

@@ -1,0 +1,52 @@
+"""Every spot that RysannMD weighs in a text, with the reason why each candidate stays or goes."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rysann import Annotator, Document
+from rysann.annotator import analyse, cards_for, is_negated, names_for
+from rysann.vocabulary.vocabulary import index_of
+
+THRESHOLDS = ("min_support", "min_norm", "max_uncertainty", "min_strength")
+
+
+def explain(core: Annotator, text: str, thresholds: Mapping[str, Any]) -> list[dict[str, Any]]:
+    limits, index = replace(core.parameters, **thresholds), index_of(core.vocabulary)
+    annotator = Annotator(
+        core.vocabulary, parameters=limits, nested=core.nested, abbreviations=core.abbreviations
+    )
+    spotted, outcome = analyse(annotator, [Document("1", text)])
+    tokens, readings, scores = spotted.tokens, spotted.readings, outcome.scores
+    # A short form is chosen at a place of its own, with the reading of its long form.
+    chosen = set(zip(outcome.first.tolist(), outcome.last.tolist(), outcome.chosen.tolist(), strict=True))
+    weighed = zip(readings.first.tolist(), readings.last.tolist(), range(len(readings.first)), strict=True)
+    places = [place for place in chosen.union(weighed) if place[0] < tokens.document_offsets[1]]
+    places.sort(key=lambda p: (p[0], -p[1], p not in chosen, -scores.support[p[2]], p[2]))
+    first, last, rows = np.array(places, np.int64).reshape(-1, 3).T
+    ids, names, _ = cards_for(index, readings.concept[rows])
+    matched, negated = names_for(index, readings.name[rows]), is_negated(text, tokens.start[first])
+    measures = {name: getattr(scores, name) for name in ("support", "norm", "uncertainty", "strength")}
+    failures = (
+        scores.support <= limits.min_support,
+        scores.norm <= limits.min_norm,
+        scores.uncertainty >= limits.max_uncertainty,
+        scores.strength <= limits.min_strength,
+    )
+    spots: dict[tuple[int, int], dict[str, Any]] = {}
+    for at, row in enumerate(rows):
+        start, end = int(tokens.start[first[at]]), int(tokens.end[last[at] - 1])
+        spot = {"start": start, "end": end, "text": text[start:end], "negated": bool(negated[at])}
+        spots.setdefault((start, end), {**spot, "candidates": []})["candidates"].append(
+            {
+                "concept_id": ids[at],
+                "name": names[at],
+                "matched_name": matched[at],
+                **{name: float(values[row]) for name, values in measures.items()},
+                "failed": [name for name, fails in zip(THRESHOLDS, failures, strict=True) if fails[row]],
+                "chosen": places[at] in chosen,
+            }
+        )
+    return list(spots.values())

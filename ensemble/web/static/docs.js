@@ -1,0 +1,68 @@
+// The OpenAPI description as a page, with a way to try each operation.
+
+import { $, element, fill, get, request, tag } from "./common.js";
+
+const api = await get("/openapi.json");
+const { schemas } = api.components;
+const nameOf = (schema) => schema.$ref.split("/").pop();
+const contentOf = (part) => part.content["application/json"].schema;
+
+function typeOf(schema) {
+  if (schema.$ref) return [element("a", { href: `#${nameOf(schema)}` }, nameOf(schema))];
+  if (schema.anyOf) return schema.anyOf.flatMap((choice) => [" or ", ...typeOf(choice)]).slice(1);
+  if (schema.type === "array") return ["list of ", ...typeOf(schema.items)];
+  if (schema.additionalProperties) return ["names to ", ...typeOf(schema.additionalProperties)];
+  return [schema.type];
+}
+
+function table(fields) {
+  const row = ({ name, schema, required }) =>
+    element(
+      "tr",
+      {},
+      element("td", {}, element("code", {}, name)),
+      element("td", { className: "quiet" }, typeOf(schema), !required && ", optional"),
+      element("td", {}, schema.description),
+    );
+  return fields.length > 0 && element("table", { className: "small" }, fields.map(row));
+}
+
+const fieldsOf = ({ properties, required = [] }) =>
+  Object.entries(properties).map(([name, schema]) => ({ name, schema, required: required.includes(name) }));
+
+function operation(path, method, { description, parameters = [], requestBody, responses }) {
+  const body = requestBody && schemas[nameOf(contentOf(requestBody))];
+  const query = new URLSearchParams(parameters.filter((p) => p.schema.examples).map((p) => [p.name, p.schema.examples[0]]));
+  const example = body ? JSON.stringify(body.examples[0]) : String(query);
+  const input = element(body ? "textarea" : "input", { value: example, hidden: !example, spellcheck: false, ariaLabel: `Request to ${path}` });
+  const output = element("pre", { hidden: true, tabIndex: 0, ariaLive: "polite" });
+  const send = async () => {
+    try {
+      const response = await (body ? request(path, JSON.parse(input.value)) : request(`${path}?${input.value}`));
+      output.textContent = JSON.stringify(await response.json(), null, 2);
+    } catch (error) {
+      output.textContent = `Refused: ${error.message}`;
+    }
+    output.hidden = false;
+  };
+  return element(
+    "section",
+    { className: "card panel" },
+    element("h3", {}, tag(method.toUpperCase(), body ? "accent" : "good"), path),
+    element("p", {}, description, " The answer: ", typeOf(contentOf(responses[200])), "."),
+    table(body ? fieldsOf(body) : parameters),
+    input,
+    element("button", { onclick: send }, "Send"),
+    output,
+  );
+}
+
+const operations = Object.entries(api.paths).flatMap(([path, methods]) =>
+  Object.entries(methods).map(([method, about]) => operation(path, method, about)),
+);
+const objects = Object.entries(schemas)
+  .filter(([name]) => !name.endsWith("Request"))
+  .map(([id, schema]) => element("section", { id, className: "card panel" }, element("h3", {}, id), table(fieldsOf(schema))));
+$("about").textContent = `Version ${api.info.version}`;
+fill($("operations"), operations);
+fill($("schemas"), objects);

@@ -1,0 +1,64 @@
+// Search the vocabulary as you type.
+
+import { $, element, fill, get } from "./common.js";
+
+export function setUpFinder(choose, leave) {
+  const [input, list] = [$("search"), $("results")];
+  let concepts = [];
+  let at = 0;
+  let searching = Promise.resolve();
+
+  function draw(message = "No concept matches.") {
+    list.hidden = !input.value.trim() || document.activeElement !== input;
+    input.ariaExpanded = String(!list.hidden);
+    fill(list, concepts.length ? concepts.map(option) : element("li", { className: "quiet" }, message));
+    input.setAttribute("aria-activedescendant", concepts.length ? `result-${at}` : "");
+    list.children[at]?.scrollIntoView({ block: "nearest" });
+  }
+
+  function option(concept, place) {
+    const about = concept.definition || concept.synonyms.join("; ");
+    return element(
+      "li",
+      { id: `result-${place}`, role: "option", ariaSelected: String(place === at), onclick: () => take(concept) },
+      element("div", { className: "title" }, element("strong", {}, concept.name), element("code", {}, concept.id)),
+      about && element("p", { className: "definition" }, about),
+    );
+  }
+
+  function take(concept) {
+    input.value = "";
+    concepts = [];
+    input.blur();
+    leave();
+    if (concept) choose(concept);
+  }
+
+  async function search() {
+    const q = input.value;
+    let message;
+    const found = await get("/api/search", { q }).catch((error) => {
+      message = `Cannot search: ${error.message}.`;
+      return [];
+    });
+    if (q !== input.value) return; // A later search is on its way.
+    [concepts, at] = [found, 0];
+    draw(message);
+  }
+
+  input.oninput = () => (searching = search());
+  input.onblur = () => draw();
+  input.onfocus = () => draw();
+  list.onmousedown = (event) => event.preventDefault(); // Or the list would close before the click.
+  input.onkeydown = async (event) => {
+    if (event.isComposing || !["ArrowDown", "ArrowUp", "Enter", "Escape"].includes(event.key)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.key === "Escape") return take(null);
+    await searching;
+    if (!concepts.length) return;
+    if (event.key === "Enter") return take(concepts[at]);
+    at = (at + (event.key === "ArrowDown" ? 1 : concepts.length - 1)) % concepts.length;
+    draw();
+  };
+}

@@ -1,0 +1,118 @@
+// RysannMD's spots for a text, under thresholds that the reader moves.
+
+import { $, count, element, fill, get, highlighted, percent, post, say, tag } from "./common.js";
+
+const THRESHOLDS = {
+  min_support: { measure: "support", title: "Least support", hint: "Evidence from the name and its context." },
+  min_norm: { measure: "norm", title: "Least norm", hint: "Support, relative to the spot's best candidate." },
+  max_uncertainty: { measure: "uncertainty", title: "Most uncertainty", hint: "The hypergeometric chance of a miss." },
+  min_strength: { measure: "strength", title: "Least strength", hint: "Norm × (1 − uncertainty)." },
+};
+const MOST_SPOTS = 300;
+const info = await get("/api/info");
+let values = { ...info.thresholds };
+const round = (value) => (value >= 10 ? value.toFixed(1) : value.toFixed(3));
+
+// One request at a time. What changes meanwhile is sent when it returns.
+function latestOnly(work) {
+  let [running, again] = [false, false];
+  return async () => {
+    again = true;
+    if (running) return;
+    running = true;
+    while (again) {
+      again = false;
+      await work();
+    }
+    running = false;
+  };
+}
+
+const explain = latestOnly(async () => {
+  const text = $("input").value;
+  try {
+    drawSpots(text, await post("/api/spots", { text, thresholds: values }));
+    say($("error"), "");
+  } catch (error) {
+    say($("error"), `Cannot annotate: ${error.message}.`);
+  }
+});
+
+const annotate = latestOnly(async () => {
+  try {
+    const { annotations } = await post("/api/annotate", { text: $("input").value });
+    const concepts = [...new Map(annotations.map((found) => [found.concept_id, found])).values()];
+    const item = ({ name, concept_id: id, score }) => {
+      const negated = annotations.every((found) => found.concept_id !== id || found.negated);
+      const about = element("span", {}, name, " ", element("code", {}, id), " ", negated && tag("Negated", "bad"));
+      return element("li", {}, about, element("strong", {}, percent(score)));
+    };
+    fill($("answer"), concepts.length ? concepts.map(item) : element("li", { className: "quiet" }, "No concept."));
+  } catch (error) {
+    fill($("answer"), element("li", { className: "quiet" }, `None: ${error.message}.`));
+  }
+});
+
+function drawSpots(text, spots) {
+  const kept = (spot) => spot.candidates.some((candidate) => candidate.chosen);
+  const groups = new Map(spots.slice(0, MOST_SPOTS).map((spot) => [spot, group(spot)]));
+  const dress = (over) => {
+    const spot = over.find(kept) ?? over[0];
+    return { className: kept(spot) ? "" : "weak", title: spot.candidates[0].name, onclick: () => groups.get(spot)?.focus() };
+  };
+  fill($("text"), highlighted(text, spots, dress));
+  const cut = spots.length > MOST_SPOTS ? ` The table has the first ${MOST_SPOTS}.` : "";
+  $("summary").textContent = `${count(spots.length, "spot")}, ${spots.filter(kept).length} annotated.${cut}`;
+  const title = (name, className = "") => element("th", { scope: "col", className }, name[0].toUpperCase() + name.slice(1));
+  const measures = Object.values(THRESHOLDS).map(({ measure }) => title(measure, "measure"));
+  const head = element("thead", {}, element("tr", {}, title("spot"), title("candidate"), measures, title("outcome")));
+  fill($("spots"), spots.length > 0 && head, [...groups.values()]);
+}
+
+function group(spot) {
+  const words = element("th", { scope: "rowgroup", rowSpan: spot.candidates.length }, spot.text, " ", spot.negated && tag("Negated", "bad"));
+  const rows = spot.candidates.map((candidate, place) => {
+    const measures = Object.entries(THRESHOLDS).map(([name, { measure }]) =>
+      element("td", { className: `measure ${candidate.failed.includes(name) ? "failed" : ""}` }, round(candidate[measure])),
+    );
+    const concept = element("td", {}, candidate.name, " ", element("code", {}, candidate.concept_id));
+    const result = element("td", {}, outcome(candidate, place));
+    return element("tr", { className: candidate.chosen ? "" : "out" }, place === 0 && words, concept, measures, result);
+  });
+  return element("tbody", { tabIndex: -1 }, rows);
+}
+
+function outcome({ chosen, failed }, place) {
+  if (chosen) return tag("Annotated", "good");
+  if (failed.length) return tag(`Fails ${THRESHOLDS[failed[0]].measure}`, "bad");
+  return tag(place ? "Runner-up" : "Overlapped");
+}
+
+function drawThresholds() {
+  const slider = ([name, { title, hint }]) => {
+    const shown = element("output", { ariaLive: "off" }, round(values[name]));
+    const max = name === "min_support" ? Math.max(50, Math.ceil(5 * info.thresholds[name])) : 1;
+    const input = element("input", { type: "range", id: name, min: 0, max, step: "any", value: values[name] });
+    input.oninput = () => {
+      values[name] = input.valueAsNumber;
+      shown.textContent = round(values[name]);
+      explain();
+    };
+    return element("label", { htmlFor: name }, title, shown, input, element("span", { className: "quiet small" }, hint));
+  };
+  fill($("thresholds"), Object.entries(THRESHOLDS).map(slider));
+  explain();
+}
+
+$("about").textContent = `${info.vocabulary} ${info.release} · ${count(info.concepts, "concept")}`;
+$("members").textContent = `What the API returns, from ${info.members.join(", ")}. The sliders do not change it.`;
+$("input").oninput = () => {
+  explain();
+  annotate();
+};
+$("reset").onclick = () => {
+  values = { ...info.thresholds };
+  drawThresholds();
+};
+drawThresholds();
+annotate();

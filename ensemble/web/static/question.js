@@ -1,0 +1,116 @@
+// The question card: its text, its candidates, and what confirming would do.
+
+import { $, bar, count, element, fill, highlighted, percent, say, tag } from "./common.js";
+
+const ASKED = { informative: "Most informative", check: "Spot check" };
+const PAST = { accept: "Accepted", reject: "Rejected", skip: "Skipped" };
+
+export const visible = ({ question, more }) => question.candidates.filter((c) => c.likely || c.verdict || more);
+
+// Confirming takes the list as it stands. Unlikely candidates stay unjudged, also when they are unfolded.
+export function defaults(question) {
+  const open = question.candidates.filter((c) => c.likely && !c.verdict);
+  return Object.fromEntries(open.map((c) => [c.id, c.suggested ? "accept" : "reject"]));
+}
+
+export function drawQuestion(state, { select, judge }) {
+  const { question } = state;
+  const shown = visible(state);
+  fill(
+    $("place"),
+    element("strong", {}, `Question ${question.number}`),
+    question.id !== String(question.number) && element("code", { className: "quiet" }, question.id),
+    question.form && element("span", { className: "quiet" }, question.form),
+    question.confirmed && tag("Confirmed", "good"),
+  );
+  drawText(state, shown, select);
+  say($("earlier"), question.earlier ? `This question has changed since it was judged. It read: ${question.earlier.text}` : "");
+  fill($("candidates"), shown.map((candidate) => row(state, candidate, select, judge)));
+  $("none").hidden = shown.length > 0;
+  const folded = question.candidates.filter((c) => !c.likely && !c.verdict).length;
+  fill($("more"), `${state.more ? "Hide" : "Show"} ${count(folded, "unlikely candidate")}`, element("kbd", {}, "M"));
+  $("more").hidden = !folded;
+  $("effect").textContent = effect(question);
+}
+
+function drawText({ question, current }, shown, select) {
+  const marked = shown.filter((c) => c.verdict !== "reject" || c.id === current);
+  const spans = marked.flatMap((candidate) => candidate.spans.map((span) => ({ ...span, candidate })));
+  const dress = (over) => {
+    const any = (test) => over.some(({ candidate }) => test(candidate));
+    const kinds = { current: (c) => c.id === current, accepted: (c) => c.verdict === "accept", strong: (c) => c.suggested };
+    return {
+      className: Object.keys(kinds).find((kind) => any(kinds[kind])) ?? "weak",
+      title: over.map(({ candidate }) => candidate.name).join("\n"),
+      onclick: () => select(over[0].candidate.id),
+    };
+  };
+  fill($("text"), highlighted(question.text, spans, dress));
+  $("text").classList.toggle("long", question.text.length > 280);
+  $("text").querySelector(".current")?.scrollIntoView({ block: "nearest" });
+}
+
+function row({ question, current, asked, route }, candidate, select, judge) {
+  const { id, verdict, probability, votes, spans } = candidate;
+  const before = question.earlier?.verdicts[id];
+  const button = (action, label) =>
+    element(
+      "button",
+      {
+        className: action,
+        tabIndex: -1,
+        ariaPressed: String(verdict === action),
+        title: candidate.reviewer && verdict === action ? `${PAST[action]} by ${candidate.reviewer}` : "",
+        onclick: (event) => {
+          event.stopPropagation();
+          if (event.detail < 2) judge(verdict === action ? "clear" : action, id);
+        },
+      },
+      label,
+    );
+  const title = element(
+    "div",
+    { className: "title" },
+    element("strong", {}, candidate.name),
+    element("code", {}, id),
+    candidate.suggested && !verdict && tag("Suggested", "accent"),
+    candidate.in_form && tag("In the form", "good"),
+    id === asked && tag(ASKED[route], "warn"),
+    before && tag(`${PAST[before]} before the change`, "warn"),
+    spans.length > 0 && spans.every((span) => span.negated) && tag("Negated", "bad"),
+  );
+  const voters = element(
+    "p",
+    { className: "votes" },
+    probability === null ? "No member proposed it" : `${votes.length} of ${count(question.members.length, "vote")}`,
+    votes.map((name) => element("span", { className: "vote" }, name)),
+    probability !== null && !spans.length && element("span", {}, "· implied, not in the text"),
+  );
+  const definition = candidate.definition && element("p", { className: "definition" }, candidate.definition);
+  const item = element(
+    "li",
+    {
+      className: `candidate ${verdict ?? ""} ${candidate.suggested ? "suggested" : ""}`,
+      tabIndex: id === current ? 0 : -1,
+      ariaCurrent: String(id === current),
+      onclick: () => id !== current && select(id),
+    },
+    element("div", {}, title, definition, voters),
+    element("div", { className: "chance" }, probability === null ? "–" : [percent(probability), bar(probability)]),
+    element("div", { className: "choices" }, button("accept", "Accept"), button("reject", "Reject"), button("skip", "Skip")),
+  );
+  item.dataset.id = id;
+  return item;
+}
+
+function effect(question) {
+  const actions = Object.values(defaults(question));
+  const accepts = actions.filter((action) => action === "accept").length;
+  const rejects = actions.length - accepts;
+  const parts = [
+    accepts && `accepts ${count(accepts, "suggestion")}`,
+    rejects && `rejects ${count(rejects, accepts ? "other" : "candidate")}`,
+  ].filter(Boolean);
+  if (parts.length) return `This ${parts.join(" and ")}.`;
+  return question.confirmed ? "Confirmed. The model adds no code here." : "This keeps your decisions and moves on.";
+}
