@@ -1,1 +1,33 @@
-"""The meta-annotator: members propose concepts, and a merge or a combiner decides."""
+"""The meta-annotator: combine RysannMD, other matchers and other tools' output."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ensemble.ensemble import Ensemble
+    from ensemble.frames import to_frame
+    from ensemble.fusion.model import Model
+    from ensemble.members.protocol import Member
+    from ensemble.running import annotate_stream
+    from ensemble.writing import annotate_to_file
+
+__all__ = ["Ensemble", "Member", "Model", "annotate_stream", "annotate_to_file", "to_frame"]
+_HOMES = {
+    "Ensemble": "ensemble",
+    "Member": "members.protocol",
+    "Model": "fusion.model",
+    "annotate_stream": "running",
+    "annotate_to_file": "writing",
+    "to_frame": "frames",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `rysann --help` does not wait for numba."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ensemble' has no attribute {name!r}")
+    return getattr(import_module(f"ensemble.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,116 @@
+"""Trained classifiers as plain arrays. Predicting needs no scikit-learn, so no release of it can change a result."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rysann.arrays import kernel
+
+
+@dataclass(frozen=True)
+class Trees:
+    """A sum of trees. Node i sends a row to `children[i, 0]` if its feature is at most the threshold.
+
+    Children come after their parent, and a leaf has feature -1.
+    """
+
+    roots: np.ndarray
+    feature: np.ndarray
+    threshold: np.ndarray
+    children: np.ndarray
+    value: np.ndarray
+
+    def output(self, vectors: np.ndarray) -> np.ndarray:
+        rows = np.ascontiguousarray(vectors, np.float32)
+        return _sum_trees(rows, self.roots, self.feature, self.threshold, self.children, self.value)
+
+    def fits(self, width: int) -> bool:
+        nodes, inner = len(self.value), (self.feature >= 0).nonzero()[0]
+        return bool(
+            self.feature.shape == self.threshold.shape == self.value.shape == (nodes,)
+            and self.children.shape == (nodes, 2)
+            and self.roots.ndim == 1
+            and all(array.dtype == np.int32 for array in (self.roots, self.feature, self.children))
+            and ((self.roots >= 0) & (self.roots < nodes)).all()
+            and (self.feature < width).all()
+            and ((self.children[inner] > inner[:, None]) & (self.children[inner] < nodes)).all()
+        )
+
+
+@dataclass(frozen=True)
+class SupportVectors:
+    """A support vector machine with a Gaussian kernel. `scale` holds the kernel's width and the features' units."""
+
+    scale: np.ndarray
+    points: np.ndarray
+    weights: np.ndarray
+    bias: np.ndarray
+
+    def output(self, vectors: np.ndarray) -> np.ndarray:
+        return _sum_kernels(np.ascontiguousarray(vectors * self.scale), self.points, self.weights) + self.bias
+
+    def fits(self, width: int) -> bool:
+        return self.scale.shape == (width,) and self.points.shape == (len(self.weights), width)
+
+
+@dataclass(frozen=True)
+class Linear:
+    weights: np.ndarray
+    bias: np.ndarray
+
+    def output(self, vectors: np.ndarray) -> np.ndarray:
+        # Not a matrix product, whose rounding depends on the number of rows.
+        return (np.ascontiguousarray(vectors) * self.weights).sum(axis=1) + self.bias
+
+    def fits(self, width: int) -> bool:
+        return self.weights.shape == (width,)
+
+
+Classifier = Trees | SupportVectors | Linear
+
+
+def sigmoid(odds: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
+
+
+@kernel
+def _sum_trees(
+    rows: np.ndarray,
+    roots: np.ndarray,
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    children: np.ndarray,
+    value: np.ndarray,
+) -> np.ndarray:
+    totals = np.zeros(len(rows))
+    nodes = np.empty(64, np.int32)
+    # A block of rows steps down together, so that the processor overlaps their memory reads.
+    for block in range(0, len(rows), 64):
+        size = min(64, len(rows) - block)
+        for root in roots:
+            for row in range(size):
+                nodes[row] = root
+            moving = True
+            while moving:
+                moving = False
+                for row in range(size):
+                    node = nodes[row]
+                    column = feature[node]
+                    step = children[node, np.int32(rows[block + row, max(column, 0)] > threshold[node])]
+                    nodes[row] = step if column >= 0 else node
+                    moving |= column >= 0
+            for row in range(size):
+                totals[block + row] += value[nodes[row]]
+    return totals
+
+
+@kernel
+def _sum_kernels(rows: np.ndarray, points: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    totals = np.zeros(len(rows))
+    for row in range(len(rows)):
+        for point in range(len(points)):
+            distance = 0.0
+            for column in range(rows.shape[1]):
+                distance += (rows[row, column] - points[point, column]) ** 2
+            totals[row] += weights[point] * np.exp(-distance)
+    return totals

@@ -1,0 +1,92 @@
+"""Which candidates are accepted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ensemble.fusion.basic_score import LONGEST_QUESTION
+from ensemble.fusion.features import FEATURES, features
+from ensemble.fusion.mentions import annotations_at, best_mentions, voted_mentions
+from ensemble.fusion.merges import merge
+from ensemble.fusion.model import Model, shipped_model
+from ensemble.fusion.pool import Pool
+from ensemble.fusion.vectors import REUSED, probabilities, reuse_only, with_reuse
+from rysann.arrays import owners, run_offsets
+from rysann.documents import Annotation
+from rysann.errors import InputError
+
+_NEGLIGIBLE = 0.02
+_LIKELY = 0.5  # two concepts that are both this likely may share a span, as in a composite label
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`pool` has more candidates than the one asked about if the model reuses labels."""
+
+    pool: Pool
+    probability: np.ndarray
+    accepted: np.ndarray
+
+    def annotations(self, rows: np.ndarray | None = None) -> list[Annotation]:
+        """One annotation for each mention of these candidates; by default, of the accepted ones."""
+        pool, chosen = self.pool, self.accepted.nonzero()[0] if rows is None else np.asarray(rows, np.int64)
+        if pool.setup.preset == "paper":
+            return annotations_at(pool, best_mentions(pool, chosen), self.probability)
+        hit = best_mentions(pool, chosen)
+        if rows is None:
+            lost = _lost(pool, hit, self.probability)
+            hit = hit[~lost | ~np.isin(pool.candidate[hit], pool.candidate[hit[~lost]])]
+        return annotations_at(pool, hit, self.probability, rivals=True)
+
+
+def decide(pool: Pool, model: Model | None = None, threshold: float | None = None) -> Decision:
+    """With no model: a lone member's votes, the majority under the paper preset, or the shipped combiner."""
+    if model is None:
+        if len(pool.members) == 1 or pool.setup.preset == "paper":
+            return Decision(pool, pool.votes.mean(axis=1), merge(pool, "majority"))
+        model = shipped_model()
+    combiner = model._combiner
+    if missing := [name for name in combiner.scaling if name not in pool.members]:
+        raise InputError(f"the model needs the member {', '.join(missing)}")
+    if combiner.memory and len(pool.documents):
+        pool = with_reuse(pool, {combiner.memory: np.arange(len(pool.documents))})
+    probability = probabilities(pool, combiner)
+    if "reused" in pool.tables and "nearest" not in combiner.columns:
+        # Judgements hold no wrong examples of what reuse proposes, so only the likeness of the texts can count.
+        likeness = 0.9 * pool.tables["reused"][:, REUSED.index("nearest")].astype(float) ** 4
+        probability = np.maximum(likeness, np.where(reuse_only(pool), 0, probability))
+    cut = np.full(len(pool), model.threshold if threshold is None else threshold)
+    if threshold is None and model._question_threshold is not None:
+        cut[is_question(pool)] = model._question_threshold
+    accepted = (
+        probability > cut if model.preset == "paper" else (probability >= cut) & ~beaten(pool, probability)
+    )
+    return Decision(pool, probability, accepted)
+
+
+def merged(pool: Pool, rule: str | int) -> list[Annotation]:
+    """A set merge, scored by the share of members. A lone member keeps its own scores."""
+    hit = voted_mentions(pool, merge(pool, rule).nonzero()[0])
+    return annotations_at(pool, hit, pool.votes.mean(axis=1), own_scores=len(pool.members) == 1)
+
+
+def is_question(pool: Pool) -> np.ndarray:
+    return features(pool)[:, FEATURES.index("text_words")] < np.log1p(LONGEST_QUESTION + 0.5)
+
+
+def beaten(pool: Pool, probability: np.ndarray) -> np.ndarray:
+    """The candidates that lose every one of their spans to a likelier rival."""
+    rows = (probability >= _NEGLIGIBLE).nonzero()[0]
+    hit = best_mentions(pool, rows)
+    out = probability >= _NEGLIGIBLE
+    out[pool.candidate[hit[~_lost(pool, hit, probability)]]] = False
+    return out
+
+
+def _lost(pool: Pool, hit: np.ndarray, probability: np.ndarray) -> np.ndarray:
+    hits, chance = pool.hits, probability[pool.candidate[hit]]
+    order = np.lexsort((hit, -chance, hits.end[hit], hits.start[hit], hits.document[hit]))
+    offsets = run_offsets(*(column[hit[order]] for column in (hits.document, hits.start, hits.end)))
+    lost = np.zeros(len(hit), bool)
+    lost[order] = np.arange(len(hit)) > offsets[owners(offsets)]
+    return lost & (hits.start[hit] >= 0) & (chance < _LIKELY)

@@ -1,0 +1,133 @@
+"""From accepted candidates back to spans of text."""
+
+from itertools import compress, repeat
+
+import numpy as np
+
+from ensemble.fusion.pool import BUILT_IN, Pool
+from rysann.annotator import cards_for, is_negated, names_for, new_annotation
+from rysann.arrays import kernel, offsets_of, pair_keys, ranges, run_starts
+from rysann.documents import Annotation, RunnerUp
+
+_RUNNERS_UP = 3
+
+
+def hit_quality(pool: Pool) -> np.ndarray:
+    """One scale for all members' hits: exact spellings, then labelled phrases and stems, near misses, tools."""
+    hits = pool.hits
+    base = np.array([{"rysann": 0.55, "reuse": 0.4, "stems": 0.15}.get(name, 0.0) for name in pool.members])
+    graded = np.array([name in BUILT_IN for name in pool.members], bool)[hits.member]
+    quality = np.where(graded, base[hits.member] + 0.6 * hits.score, 0.3)
+    return np.where(hits.start < 0, 0, quality + 0.1 * (hits.voted & graded))
+
+
+def voted_mentions(pool: Pool, rows: np.ndarray) -> np.ndarray:
+    """One hit for each span in which some member voted for these candidates, nested and rival spans included."""
+    hit = ranges(pool.offsets[rows], pool.offsets[rows + 1])[1]
+    hit = hit[pool.hits.voted[hit]]
+    hit = hit[
+        np.lexsort((-hit_quality(pool)[hit], -pool.hits.end[hit], -pool.hits.start[hit], pool.candidate[hit]))
+    ]
+    start, candidate = pool.hits.start[hit], pool.candidate[hit]
+    return hit[run_starts(candidate, start, pool.hits.end[hit]) & ((start >= 0) | run_starts(candidate))]
+
+
+def best_mentions(pool: Pool, rows: np.ndarray) -> np.ndarray:
+    """For each candidate its best hit, and its other voted hits that overlap no better one."""
+    hit = ranges(pool.offsets[rows], pool.offsets[rows + 1])[1]
+    hits, quality = pool.hits, hit_quality(pool)
+    hit = hit[np.lexsort((-quality[hit], pool.candidate[hit]))]
+    best = run_starts(pool.candidate[hit])
+    # Where the core saw the same words and preferred another reading, a weaker member's vote adds no mention.
+    voters = pool.hits_by("rysann", "reuse", *pool.tools)[hit]
+    sure = np.zeros(len(pool), bool)
+    sure[pool.candidate[hit[voters & hits.voted[hit]]]] = True
+    alike = quality[hit] >= quality[hit[best]][np.cumsum(best) - 1] - 0.05
+    hit = hit[
+        best | ((hits.start[hit] >= 0) & np.where(sure[pool.candidate[hit]], voters & hits.voted[hit], alike))
+    ]
+    return hit[_apart(pool.candidate[hit], hits.start[hit], hits.end[hit])]
+
+
+@kernel
+def _apart(candidate: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    size = 0
+    for at in end:
+        size = max(size, at)
+    owner, kept = np.full(size, -1, np.int32), np.ones(len(start), np.bool_)
+    for row in range(len(start)):
+        for at in range(start[row], end[row]):
+            kept[row] &= owner[at] != candidate[row]
+        for at in range(start[row], end[row] if kept[row] else 0):
+            owner[at] = candidate[row]
+    return kept
+
+
+def annotations_at(
+    pool: Pool, hit: np.ndarray, score: np.ndarray, *, rivals: bool = False, own_scores: bool = False
+) -> list[Annotation]:
+    """`score` has one item for each candidate. With `rivals`, other candidates on a span are its runners-up."""
+    hits = pool.hits
+    spanless = hits.start[hit] < 0
+    hit = hit[
+        np.lexsort(
+            (-score[pool.candidate[hit]], -hits.end[hit], hits.start[hit], spanless, hits.document[hit])
+        )
+    ]
+    candidate, document, start, end = pool.candidate[hit], hits.document[hit], hits.start[hit], hits.end[hit]
+    texts = [item.text for item in pool.documents]
+    origins = offsets_of([len(text) + 1 for text in texts])
+    starts, ends = (np.where(start < 0, None, column).tolist() for column in (start, end))  # type: ignore[call-overload]
+    ids, names, types = cards_for(pool.index, hits.concept[hit])
+    place = pair_keys(origins[hits.document] + hits.start, np.maximum(hits.end - hits.start, 0))
+    negated = _negated(pool, hit, place, is_negated("\0".join(texts), origins[document] + start))
+    columns = (
+        [pool.documents[number].id for number in document.tolist()],
+        starts,
+        ends,
+        ["" if a is None else texts[d][a:b] for d, a, b in zip(document.tolist(), starts, ends, strict=True)],
+        ids,
+        (hits.score[hit] if own_scores else score[candidate]).tolist(),
+        names,
+        types,
+        negated,
+        names_for(pool.index, hits.name[hit]),
+        repeat(None),
+        repeat(None),
+        _runners_up(pool, hit, place, score) if rivals else repeat(()),
+        [tuple(compress(pool.members, row)) for row in pool.votes[candidate].tolist()],
+    )
+    return list(map(new_annotation, zip(*columns, strict=False)))
+
+
+def _negated(pool: Pool, hit: np.ndarray, place: np.ndarray, by_rule: np.ndarray) -> list[bool | None]:
+    """Negated if our rules or any tool say so: many tools write "not negated" when they never checked."""
+    spanned = pool.hits.start[hit] >= 0
+    said = (pool.hits.negated > 0).nonzero()[0]
+    reported = set(zip(pool.candidate[said].tolist(), place[said].tolist(), strict=True))
+    mentions = zip(pool.candidate[hit].tolist(), place[hit].tolist(), strict=True)
+    ours = np.where(spanned, by_rule, None).tolist()  # type: ignore[call-overload]
+    return (
+        [mention in reported or rule for mention, rule in zip(mentions, ours, strict=True)]
+        if reported
+        else ours
+    )
+
+
+def _runners_up(
+    pool: Pool, hit: np.ndarray, place: np.ndarray, score: np.ndarray
+) -> list[tuple[RunnerUp, ...]]:
+    """A runner-up's support is its probability here, and its uncertainty the rest."""
+    other = ((pool.hits.start >= 0) & (score[pool.candidate] >= 0.01)).nonzero()[0]
+    other = other[np.lexsort((pool.candidate[other], -score[pool.candidate[other]], place[other]))]
+    other = other[run_starts(place[other], pool.candidate[other])]
+    begin = place[other].searchsorted(place[hit])
+    offsets, at = ranges(
+        begin, np.minimum(place[other].searchsorted(place[hit], "right"), begin + _RUNNERS_UP + 1)
+    )
+    rival = pool.candidate[other[at]]
+    distinct = rival != pool.candidate[hit].repeat(np.diff(offsets))
+    bounds, rival = offsets_of(distinct)[offsets].tolist(), rival[distinct]
+    ids, names, _ = cards_for(pool.index, pool.concept[rival])
+    flat = tuple(map(RunnerUp, ids, names, score[rival].tolist(), (1 - score[rival]).tolist()))
+    return [flat[a:b] for a, b in zip(bounds, bounds[1:], strict=False)]

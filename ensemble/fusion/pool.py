@@ -1,0 +1,117 @@
+"""The candidates: every (document, concept) pair that some member proposed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ensemble.members.hits import Hits
+from rysann.annotator import cards_for
+from rysann.arrays import locate, owners, pair_keys, run_offsets
+from rysann.documents import Document
+from rysann.parameters import Parameters
+from rysann.vocabulary.index import Index
+from rysann.vocabulary.vocabulary import Vocabulary, index_of
+
+BUILT_IN = ("rysann", "stems", "fuzzy", "reuse")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the members ran with. `reuse` says whether a model trained on the pool may remember its labels."""
+
+    vocabulary: Vocabulary
+    preset: str
+    parameters: Parameters
+    abbreviations: Mapping[str, str]
+    reuse: bool
+    nested: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Candidates are in order of document and concept, and `hits` in order of candidate."""
+
+    setup: Setup
+    documents: Sequence[Document]
+    members: tuple[str, ...]
+    hits: Hits
+    # Tables with one row for each candidate, computed once however many models are trained.
+    tables: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, setup: Setup, documents: Sequence[Document], members: tuple[str, ...], hits: Hits) -> "Pool":
+        return cls(
+            setup, documents, members, hits[pair_keys(hits.document, hits.concept).argsort(kind="stable")]
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def index(self) -> Index:
+        return index_of(self.setup.vocabulary)
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        return tuple(name for name in self.members if name not in BUILT_IN)
+
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        return run_offsets(self.hits.document, self.hits.concept)
+
+    @cached_property
+    def candidate(self) -> np.ndarray:
+        """Each hit's candidate."""
+        return owners(self.offsets)
+
+    @cached_property
+    def document(self) -> np.ndarray:
+        return self.hits.document[self.offsets[:-1]]
+
+    @cached_property
+    def concept(self) -> np.ndarray:
+        return self.hits.concept[self.offsets[:-1]]
+
+    @cached_property
+    def votes(self) -> np.ndarray:
+        votes = np.zeros((len(self), len(self.members)), bool)
+        votes[self.candidate[self.hits.voted], self.hits.member[self.hits.voted]] = True
+        return votes
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """Each member's best score for each candidate, on its own scale; minus infinity where it has none."""
+        scores = np.full(len(self) * len(self.members), -np.inf)
+        np.maximum.at(scores, self.candidate * len(self.members) + self.hits.member, self.hits.score)
+        return scores.reshape(len(self), len(self.members))
+
+    def hits_by(self, *names: str) -> np.ndarray:
+        return np.array([name in names for name in self.members], bool)[self.hits.member]
+
+    def rows(self, document: np.ndarray, concept: np.ndarray) -> np.ndarray:
+        """The candidates for these pairs, or -1."""
+        return locate(pair_keys(self.document, self.concept), pair_keys(document, concept))
+
+    def pairs(self) -> list[tuple[str, str]]:
+        ids = [document.id for document in self.documents]
+        return list(
+            zip(
+                map(ids.__getitem__, self.document.tolist()),
+                cards_for(self.index, self.concept)[0],
+                strict=True,
+            )
+        )
+
+    def subset(self, numbers: Sequence[int] | np.ndarray) -> "Pool":
+        """The candidates of some documents, which keep their order in this pool."""
+        kept = np.zeros(len(self.documents), bool)
+        kept[np.asarray(numbers, np.int64)] = True
+        hits = self.hits[kept[self.hits.document]]
+        return replace(
+            self,
+            documents=[self.documents[number] for number in kept.nonzero()[0].tolist()],
+            hits=replace(hits, document=(np.cumsum(kept) - 1)[hits.document]),
+            tables={name: table[kept[self.document]] for name, table in self.tables.items()},
+        )

@@ -1,0 +1,256 @@
+"""Train a combiner on a pool."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ensemble.fusion import learners
+from ensemble.fusion.basic_score import BASIC_SCORES
+from ensemble.fusion.classifiers import Classifier, sigmoid
+from ensemble.fusion.decisions import beaten
+from ensemble.fusion.features import FEATURES, SIMILARITIES
+from ensemble.fusion.gold import gold_pairs
+from ensemble.fusion.labels import (
+    Judgements,
+    Labels,
+    folds_of,
+    gold_labels,
+    gold_rows,
+    judged_labels,
+    labelled_part,
+    memory_of,
+)
+from ensemble.fusion.model import Combiner, Model, shipped_model
+from ensemble.fusion.pool import Pool
+from ensemble.fusion.sampling import PoolTooSmall, sample
+from ensemble.fusion.tallies import TALLIES, Tallies, tally_keys
+from ensemble.fusion.thresholds import choose_threshold, is_drawn_by_class, sampling_shift
+from ensemble.fusion.vectors import REUSED, learn_scaling, outputs, prior_odds, vectors, with_reuse
+from rysann.errors import InputError
+from rysann.progress import track
+
+_FOLDS = 10  # for what is derived from labels; classifiers take them two at a time
+_ENOUGH_TO_BOOST = 200  # labels of each class
+
+
+def train(
+    pool: Pool,
+    judgements: Judgements | None = None,
+    *,
+    learner: str | None = None,
+    size: int | None = None,
+    tp_ratio: float | None = None,
+    seed: int = 0,
+    basic_score: str = "soft-tfidf",
+    precision: float | None = None,
+    recall: float | None = None,
+    start: Model | None = None,
+) -> Model:
+    """`start` replaces the shipped combiner as the prior. With judgements, the documents' gold is ignored."""
+    setup = pool.setup
+    _check(setup.preset, learner, basic_score, precision, recall, seed)
+    if judgements is None:
+        pool = labelled_part(pool)
+    labels = gold_labels(pool) if judgements is None else judged_labels(pool, judgements)
+    drawn = size is not None or tp_ratio is not None
+    if drawn:
+        labels = _drawn(pool, labels, size, tp_ratio, seed, voted_only=judgements is None)
+    members, scaling = (*pool.members, *["reuse"] * setup.reuse), learn_scaling(pool)
+    scores = tuple(f"score:{member}" for member in scaling)
+    similar = SIMILARITIES[: {"soft-tfidf": 3, "qgram": 1, "none": 0}[basic_score]]
+    f1 = None
+    if setup.preset == "paper":
+        learner, threshold = learner or "forest", 0.5
+        combiner = _as_published(
+            pool,
+            labels,
+            Combiner((*scores, *similar[:1]), (), (), 0, basic_score, scaling=scaling),
+            learner,
+            seed,
+        )
+    else:
+        prior = (start or shipped_model())._combiner
+        blank = Combiner(
+            ("prior", *scores, *similar, *FEATURES), (), (), 0, basic_score, scaling=scaling, prior=prior
+        )
+        if judgements is None and not drawn:
+            combiner, labels, threshold, f1 = _from_gold(pool, blank, learner, seed, precision, recall)
+        else:
+            combiner, threshold = _from_some(
+                pool, labels, blank, learner, seed, precision, recall, by_class=tp_ratio is not None
+            )
+        learner = learner or ("boosting" if len(combiner.classifiers) > 1 else "adapted")
+    settings = (repr(setup.vocabulary), setup.parameters, dict(setup.abbreviations), setup.nested)
+    return Model(setup.preset, members, *settings, learner, len(labels.rows), threshold, f1, combiner)
+
+
+def _check(
+    preset: str,
+    learner: str | None,
+    basic_score: str,
+    precision: float | None,
+    recall: float | None,
+    seed: int,
+) -> None:
+    if learner not in (None, *learners.LEARNERS):
+        raise InputError(f"unknown learner {learner!r}; choose from {', '.join(learners.LEARNERS)}")
+    if basic_score not in BASIC_SCORES:
+        raise InputError(f"unknown basic score {basic_score!r}; choose from {', '.join(BASIC_SCORES)}")
+    if not 0 <= seed < 1 << 32:
+        raise InputError(f"the seed must lie between 0 and {(1 << 32) - 1}")
+    goals = [goal for goal in (precision, recall) if goal is not None]
+    if len(goals) > 1 or not all(0 < goal <= 1 for goal in goals):
+        raise InputError("ask for either a precision or a recall, above 0 and at most 1")
+    if goals and preset == "paper":
+        raise InputError("the paper preset has no threshold to set for a precision or recall")
+
+
+def _drawn(
+    pool: Pool, labels: Labels, size: int | None, tp_ratio: float | None, seed: int, *, voted_only: bool
+) -> Labels:
+    # A person would judge what the members found, and not the many weak readings behind it.
+    places = np.arange(len(labels.rows))
+    if voted_only and pool.setup.preset != "paper":
+        places = pool.votes.any(axis=1).nonzero()[0]
+    places = places[sample(labels.correct[places], size, tp_ratio, seed)]
+    return Labels(labels.rows[places], labels.correct[places])
+
+
+def _need_both(correct: np.ndarray) -> None:
+    if correct.all() or not correct.any():
+        raise PoolTooSmall(
+            f"training needs correct and wrong candidates, and the labels give {correct.sum()} and {(~correct).sum()}; "
+            "check that the labels are ids of this vocabulary"
+        )
+
+
+def _as_published(pool: Pool, labels: Labels, blank: Combiner, learner: str, seed: int) -> Combiner:
+    _need_both(labels.correct)
+    classifier = learners.fit(learner, vectors(pool, blank)[labels.rows], labels.correct, seed, paper=True)
+    return replace(blank, classifiers=(classifier,), weights=(1.0,), logistic=learner in ("svm", "boosting"))
+
+
+def _from_gold(
+    pool: Pool, blank: Combiner, learner: str | None, seed: int, precision: float | None, recall: float | None
+) -> tuple[Combiner, Labels, float, float]:
+    fold = folds_of(pool.documents, _FOLDS, seed)
+    if pool.setup.reuse:
+        rows = gold_rows(pool)
+        others = ((memory_of(pool, (fold != k).nonzero()[0].tolist(), rows), k) for k in np.unique(fold))
+        memories = {memory: (fold == k).nonzero()[0] for memory, k in others if memory}
+        if memory := memory_of(pool, range(len(fold)), rows):
+            pool, blank = (
+                with_reuse(pool, memories),
+                replace(blank, columns=(*blank.columns, *REUSED), memory=memory),
+            )
+    labels = gold_labels(pool)
+    combiner, odds = _cross_fit(pool, labels, fold[pool.document], blank, learner, seed)
+    probability = sigmoid(odds)
+    probability[beaten(pool, probability)] = 0
+    gold = len(gold_pairs(pool.documents, pool.setup.vocabulary))
+    return combiner, labels, *choose_threshold(probability, labels.correct, gold, precision, recall)
+
+
+def _from_some(
+    pool: Pool,
+    labels: Labels,
+    blank: Combiner,
+    learner: str | None,
+    seed: int,
+    precision: float | None,
+    recall: float | None,
+    *,
+    by_class: bool,
+) -> tuple[Combiner, float]:
+    """The unlabelled candidates stand in for the labels in setting the threshold."""
+    assert blank.prior
+    documents, place = np.unique(pool.document[labels.rows], return_inverse=True)
+    fold = (np.random.default_rng(seed).permutation(len(documents)) % _FOLDS)[place]
+    combiner, judged = _cross_fit(pool, labels, fold, blank, learner, seed)
+    odds, prior = outputs(combiner, vectors(pool, combiner)), prior_odds(pool, blank.prior)
+    odds[labels.rows] = judged
+    voted = pool.votes.any(axis=1)
+    voted[labels.rows] = True
+    if by_class or (
+        voted.sum() > 1.2 * len(judged)
+        and is_drawn_by_class(prior[labels.rows], labels.correct, prior[voted])
+    ):
+        shift = sampling_shift(judged, labels.correct, odds[voted], sigmoid(prior[voted]).mean())
+        combiner, odds = replace(combiner, bias=combiner.bias + shift), odds + shift
+    probability = sigmoid(odds)
+    gold = probability.sum()
+    probability[beaten(pool, probability)] = 0
+    if recall is None:
+        # Concepts that no member proposed are unknown here. They are the more, the harder the task.
+        gold *= 2 - choose_threshold(probability, probability, gold)[1]
+    if pool.setup.reuse:
+        added = [(number, id, -1, -1) for number, id in labels.added]
+        combiner = replace(
+            combiner, memory=memory_of(pool, sorted({number for number, _ in labels.added}), added)
+        )
+    return combiner, choose_threshold(probability, probability, gold, precision, recall)[0]
+
+
+def _cross_fit(
+    pool: Pool, labels: Labels, fold: np.ndarray, blank: Combiner, learner: str | None, seed: int
+) -> tuple[Combiner, np.ndarray]:
+    """A calibrated combiner, and its log odds for each label from classifiers that did not see it."""
+    correct = labels.correct
+    _need_both(correct)
+    table = vectors(pool, blank)
+    reference = table[pool.votes.any(axis=1) | np.isin(np.arange(len(pool)), labels.rows)]
+    spread, table = reference.std(axis=0, dtype=float), table[labels.rows]
+    if pool.setup.reuse:
+        expected = sigmoid(
+            learners.regress(table[:, :1], correct, np.ones(1), np.full(1, 0.3)).output(table[:, :1])
+        )
+        keys, tallied = tally_keys(pool)[labels.rows], np.zeros((len(table), len(TALLIES)), np.float32)
+        for k in np.unique(fold):
+            tallied[fold == k] = Tallies.of(keys[fold != k], correct[fold != k], expected[fold != k]).table(
+                keys[fold == k]
+            )
+        blank = replace(
+            blank, columns=(*blank.columns, *TALLIES), tallies=Tallies.of(keys, correct, expected)
+        )
+        table, spread = np.hstack([table, tallied]), np.append(spread, tallied.std(axis=0))
+    beliefs = _beliefs(blank.columns, spread)
+    plenty = min(correct.sum(), (~correct).sum()) >= _ENOUGH_TO_BOOST
+    kinds = [learner] if learner else ["adapted", *["boosting"] * int(plenty)]
+
+    def fitted(rows: np.ndarray) -> list[Classifier]:
+        data = table[rows], correct[rows]
+        return [
+            learners.regress(*data, *beliefs) if kind == "adapted" else learners.fit(kind, *data, seed)
+            for kind in kinds
+        ]
+
+    held_out, part = np.zeros((len(table), len(kinds))), fold % (_FOLDS // 2)
+    for k in track([*np.unique(part), -1], "Training"):
+        classifiers = fitted((part != k) | (part == k).all())
+        held_out[part == k] = np.column_stack(
+            [classifier.output(table[part == k]) for classifier in classifiers]
+        )
+    combiner = replace(blank, classifiers=tuple(classifiers), weights=(1.0,))
+    if kinds == ["adapted"]:
+        return combiner, held_out[:, 0]
+    slope = np.array([{"forest": 6.0, "tree": 4.0, "svm": 1.5}.get(kind, 1 / len(kinds)) for kind in kinds])
+    platt = learners.regress(held_out, correct, slope, slope / 3)
+    return replace(combiner, weights=tuple(platt.weights.tolist()), bias=float(platt.bias)), platt.output(
+        held_out
+    )
+
+
+def _beliefs(columns: tuple[str, ...], spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each weight's mean and deviation before any label: trust the prior and the tallies, and little else."""
+    mean, deviation = np.zeros(len(columns)), 0.1 / np.maximum(spread, 0.1)
+    for place, name in enumerate(columns):
+        if name == "prior":
+            mean[place], deviation[place] = 1, 0.15
+        elif name.endswith("_effect"):
+            mean[place], deviation[place] = (
+                0.25 if name.startswith(("concept", "vote", "phrase", "pair")) else 0.1,
+                0.1,
+            )
+        elif name in REUSED:
+            deviation[place] *= 5
+    return mean, deviation

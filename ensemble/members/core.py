@@ -1,0 +1,38 @@
+"""RysannMD as a member: its annotations are votes, and the readings that it passed over are candidates."""
+
+import numpy as np
+
+from ensemble.members.hits import Hits, hits_at
+from rysann.arrays import locate, pair_keys
+from rysann.pipeline.analysis import Outcome, Spotted
+from rysann.pipeline.spotting import TRAITS
+
+
+def core_hits(spotted: Spotted, outcome: Outcome, documents: int, *, paper: bool) -> Hits:
+    readings, scores, uses = spotted.readings, outcome.scores, spotted.uses
+    spans = pair_keys(readings.first, readings.last)
+    chosen_spans = pair_keys(outcome.first, outcome.last)
+    spare = np.ones(len(readings), bool)
+    spare[outcome.chosen[spans[outcome.chosen] == chosen_spans]] = False
+    if paper:
+        spare &= outcome.passed & (locate(chosen_spans, spans) >= 0)
+    rows = np.append(outcome.chosen, spare.nonzero()[0])
+    first, last = (
+        np.append(outcome.first, readings.first[spare]),
+        np.append(outcome.last, readings.last[spare]),
+    )
+    carried = first != readings.first[rows]
+    hits = hits_at(
+        spotted.tokens,
+        first,
+        last,
+        readings.concept[rows],
+        scores.strength[rows],
+        np.arange(len(rows)) < len(outcome.chosen),
+        readings.name[rows],
+        norm=scores.norm[rows],
+        spelled_out=carried,
+        redefined=~carried & (locate(pair_keys(uses.first, uses.last), spans[rows]) >= 0),
+        **{trait: readings.traits[rows] >> bit & 1 for bit, trait in enumerate(TRAITS)},
+    )
+    return hits[hits.document < documents]

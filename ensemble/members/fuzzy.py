@@ -1,0 +1,154 @@
+"""Near misses: a name with one word misspelled, replaced by a synonym, or left out.
+
+Character trigram TF/IDF retrieves the vocabulary's words that resemble a word of the text, and rapidfuzz
+checks them. Retrieving words and not whole names keeps the cost the same for nine million names.
+"""
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, JaroWinkler
+
+from ensemble.members.hits import Hits, hits_at
+from ensemble.members.stems import outermost
+from ensemble.members.windows import Content, look_up, runs
+from rysann.arrays import (
+    kernel,
+    owners,
+    ranges,
+    run_ranks,
+    scramble,
+)
+from rysann.text.tokens import Tokens
+from rysann.text.trigrams import trigram_keys
+from rysann.vocabulary.index import Index
+
+_LONGEST_RUN = 5
+_RETRIEVED = 6
+_RESPELLINGS = 3
+_LONGEST_POSTINGS = 3000  # a trigram in more words than this says little, and costs much
+
+
+def fuzzy_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
+    start, end = runs(content, tokens, _LONGEST_RUN)
+    unbroken = (content.pauses[end - 1] == content.pauses[start]) & (
+        content.wordy[end] > content.wordy[start]
+    )
+    unknown = content.unknown[end] - content.unknown[start]
+    start, end, unknown = (column[unbroken & (unknown < 2)] for column in (start, end, unknown))
+    bags = content.bags[end] - content.bags[start]
+
+    # Each run as it is, then with each of its words swapped for each of that word's alternatives.
+    word, stem, respelled, substituted = _alternatives(tokens, content, index)
+    bounds = word.searchsorted(np.arange(len(content) + 1))
+    offsets, swap = ranges(bounds[start], bounds[end])
+    run = owners(offsets)
+    usable = unknown[run] == (content.stem[word[swap]] < 0)
+    run, swap = run[usable], swap[usable]
+    swapped = bags[run] - scramble(content.stem[word[swap]]) + scramble(stem[swap])
+    found = look_up(index, np.append(bags, swapped))
+    found = found[(found.query < len(bags)) == (found.missing > 0)]
+    run = np.append(np.arange(len(bags)), run)[found.query]
+    respelled, substituted = (
+        np.append(np.zeros(len(bags)), how[swap])[found.query] for how in (respelled, substituted)
+    )
+    changed = np.append(np.zeros(len(bags)), content.weight[word[swap]])[found.query]
+    start, end = start[run], end[run]
+
+    weight = content.weights[end] - content.weights[start]
+    trust = np.maximum(respelled**2, np.sqrt(substituted))
+    share = (weight - changed * (1 - trust)) / (weight + 1500 * found.missing)
+    score = share * (1 - 0.4 / (end - start)) * np.array([1, 0.9, 0.7])[found.kind]
+    kept = score > 0.3
+    voted = (score > 0.6) | (respelled > 0.85)
+    hits = hits_at(
+        tokens,
+        content.token[start],
+        content.token[end - 1] + 1,
+        found.concept,
+        score,
+        voted & outermost(start, end, voted),
+        found.name,
+        synonym=found.kind == 1,
+        loose=found.kind == 2,
+        respelled=respelled,
+        substituted=substituted,
+        missing=found.missing,
+        coordinated=content.conjunctions[end - 1] > content.conjunctions[start],
+    )
+    return hits[kept]
+
+
+def _alternatives(tokens: Tokens, content: Content, index: Index) -> tuple[np.ndarray, ...]:
+    """In order of content word: the word, another stem for it, and how alike in spelling or in use they are."""
+    spellings, spelling = np.unique(tokens.word[content.token], return_inverse=True)
+    owner, stem, likeness = _respellings(
+        [tokens.words[word].casefold() for word in spellings.tolist()], index
+    )
+    bounds = owner.searchsorted(np.arange(len(spellings) + 1))
+    offsets, row = ranges(bounds[spelling], bounds[spelling + 1])
+    known = (content.stem >= 0).nonzero()[0]
+    others, substitutes = index.gather("stem.substitutes", content.stem[known])
+    word = np.append(owners(offsets), known[owners(others)])
+    stem = np.append(stem[row], substitutes[:, 0])
+    respelled = np.append(likeness[row], np.zeros(len(substitutes)))
+    substituted = np.append(np.zeros(len(row)), np.minimum(substitutes[:, 1] / 1000, 1))
+    order = word.argsort(kind="stable")
+    order = order[stem[order] != content.stem[word[order]]]
+    return word[order], stem[order], respelled[order], substituted[order]
+
+
+def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each word in turn, the stems of the vocabulary's words that it resembles, and how closely."""
+    asked = np.array(
+        [place for place, word in enumerate(words) if 4 < len(word) < 40 and word.isalpha()], np.int64
+    )
+    owner, keys = trigram_keys([words[place] for place in asked.tolist()])
+    rows = index.find("trigrams", keys)
+    owner, rows = owner[rows >= 0], rows[rows >= 0]
+    starts, ends = index.bounds("trigrams", rows)
+    owner, starts, ends = (column[ends - starts <= _LONGEST_POSTINGS] for column in (owner, starts, ends))
+    count = index.header["arrays"]["word.length"]["length"]
+    postings = index.store.read("trigrams", starts, ends)
+    lengths = index.store.read("word.length", np.array([0]), np.array([count]))
+    bounds = owner.searchsorted(np.arange(len(asked) + 1))
+    nearest = _nearest_words(bounds, starts, ends, np.log1p(count / (ends - starts)) ** 2, postings, lengths)
+    owner, other = asked[(nearest >= 0).nonzero()[0]], nearest[nearest >= 0]
+    pairs = [words[place] for place in owner.tolist()], index.strings("word.text", other)
+    edits = process.cpdist(*pairs, scorer=OSA.normalized_similarity, dtype=np.float64)
+    beginnings = process.cpdist(*pairs, scorer=JaroWinkler.similarity, dtype=np.float64)
+    likeness, stem = (edits + beginnings) / 2, index.take("word.stem", other)
+    order = np.lexsort((-likeness, owner))
+    order = order[(likeness[order] >= 0.78) & (likeness[order] < 1) & (stem[order] >= 0)]
+    order = order[run_ranks(owner[order]) < _RESPELLINGS]
+    return owner[order], stem[order], likeness[order]
+
+
+@kernel
+def _nearest_words(
+    bounds: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    weights: np.ndarray,
+    postings: np.ndarray,
+    lengths: np.ndarray,
+) -> np.ndarray:
+    """For each query, the words with the highest TF/IDF cosine; -1 pads."""
+    nearest = np.full((len(bounds) - 1, _RETRIEVED + 1), -1, np.int64)
+    dots, cosines = np.zeros(len(lengths), np.float32), np.zeros(_RETRIEVED + 1)
+    for query in range(len(nearest)):
+        own = 0.0
+        for gram in range(bounds[query], bounds[query + 1]):
+            own += weights[gram]
+            for at in range(starts[gram], ends[gram]):
+                dots[postings[at]] += weights[gram]
+        for place in range(_RETRIEVED):
+            cosines[place] = 0.3 * np.sqrt(own)
+        for gram in range(bounds[query], bounds[query + 1]):
+            for at in range(starts[gram], ends[gram]):
+                word, place = postings[at], _RETRIEVED
+                cosine, dots[word] = dots[word] / lengths[word], 0
+                while place > 0 and cosines[place - 1] < cosine:
+                    cosines[place], nearest[query, place] = cosines[place - 1], nearest[query, place - 1]
+                    place -= 1
+                cosines[place], nearest[query, place] = cosine, word
+    return nearest[:, :_RETRIEVED]
