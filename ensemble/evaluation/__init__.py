@@ -1,1 +1,7 @@
-"""Metrics, significance and the comparison of fusions."""
+"""Metrics, the comparison of fusions, and the study with its report."""
+
+from ensemble.evaluation.comparison import Comparison, compare
+from ensemble.evaluation.metrics import Scores, evaluate
+from ensemble.evaluation.studies import Study, study
+
+__all__ = ["Comparison", "Scores", "Study", "compare", "evaluate", "study"]
