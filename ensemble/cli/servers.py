@@ -39,7 +39,7 @@ def review(
     from rysann.formats import read_documents
 
     # The page reads the form itself, and names the bad documents then.
-    documents = read_documents(form, **asdict(columns), on_skip=lambda error: None)
+    documents = read_documents(form, **asdict(columns), on_skip=lambda error: None) if tools.paths() else []
     opened = vocabulary.open()
     web.review(
         members.ensemble(opened, tools.read(documents, opened), **asdict(fusion)),
