@@ -12,10 +12,11 @@ from rysann.files import PathLike, read_text, replacing
 
 PARAMETERS_FORMAT = 1
 PRESETS = ("default", "paper")
-# What the default preset's support is made from. The first eight are the traits that spotting finds.
+# What the default preset's support is made from; docs/method.md defines each.
 EVIDENCE = (
-    *("synonym", "loose", "rearranged", "inflected", "same_case", "miscased", "acronym", "trivial"),
-    *("redefined", "context", "echo", "fame"),
+    *("synonym", "loose", "rearranged", "inflected", "same_case", "miscased", "acronym", "initials", "short"),
+    *("trivial", "functional", "common", "generic"),
+    *("names", "relations", "context", "echo", "outranked", "redefined"),
 )
 
 

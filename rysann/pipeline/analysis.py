@@ -8,7 +8,8 @@ import numpy as np
 from rysann.arrays import locate, owners, pair_keys, ranges
 from rysann.parameters import Parameters
 from rysann.pipeline import disambiguation, filtering, overlap
-from rysann.pipeline.disambiguation import Evidence, Scores
+from rysann.pipeline.disambiguation import Scores
+from rysann.pipeline.evidence import Evidence, default_evidence, paper_evidence
 from rysann.pipeline.spotting import Readings, spot
 from rysann.text.abbreviations import NO_USES, Uses, find_uses, listing
 from rysann.text.tokens import Tokens, tokenize
@@ -40,9 +41,9 @@ def survey(texts: Sequence[str], index: Index, preset: str, abbreviations: Mappi
     tokens = tokenize([*texts, *listing(abbreviations)])
     readings = spot(tokens, index, literal=preset == "paper")
     if preset == "paper":
-        return Spotted(tokens, NO_USES, readings, disambiguation.paper_evidence(tokens, readings, index))
+        return Spotted(tokens, NO_USES, readings, paper_evidence(tokens, readings, index))
     uses = find_uses(tokens, len(texts))
-    return Spotted(tokens, uses, readings, disambiguation.default_evidence(tokens, readings, uses, index))
+    return Spotted(tokens, uses, readings, default_evidence(tokens, readings, uses, index))
 
 
 def decide(

@@ -5,23 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rysann.arrays import Columns, distinct, kernel, locate, owners, pair_keys, run_offsets
+from rysann.arrays import Columns, kernel, run_offsets
 from rysann.parameters import EVIDENCE, Parameters
-from rysann.pipeline import lexicons
-from rysann.pipeline.spotting import ACRONYM, TRAITS, TRIVIAL, Readings
-from rysann.text.abbreviations import Uses
-from rysann.text.tokens import Tokens
-from rysann.vocabulary.index import NAME_COUNT, WINDOW, Index
-
-_REDEFINED, _CONTEXT, _ECHO, _FAME = range(len(TRAITS), len(EVIDENCE))
-
-
-@dataclass(frozen=True)
-class Evidence(Columns):
-    """What support is computed from, whatever the parameters: Z = V0 · (mass · Vt) · exp(signs · weights)."""
-
-    mass: np.ndarray
-    signs: np.ndarray
+from rysann.pipeline.evidence import Evidence
+from rysann.pipeline.spotting import Readings
 
 
 @dataclass(frozen=True)
@@ -36,34 +23,6 @@ class Scores(Columns):
     @property
     def strength(self) -> np.ndarray:
         return self.norm * (1 - self.uncertainty)
-
-
-def paper_evidence(tokens: Tokens, readings: Readings, index: Index) -> Evidence:
-    return Evidence(lexicons.ngram_mass(tokens, readings, index), np.zeros((len(readings), 0)))
-
-
-def default_evidence(tokens: Tokens, readings: Readings, uses: Uses, index: Index) -> Evidence:
-    """The mass stands on the spot's own length, so a short question weighs as much as a long sentence."""
-    mass = np.eye(WINDOW)[np.minimum(readings.last - readings.first, WINDOW) - 1]
-    signs = np.zeros((len(readings), len(EVIDENCE)))
-    signs[:, : len(TRAITS)] = np.unpackbits(readings.traits[:, None], axis=1, bitorder="little")
-    signs[:, _REDEFINED] = (
-        locate(pair_keys(uses.first, uses.last), pair_keys(readings.first, readings.last)) >= 0
-    )
-    spots = run_offsets(readings.first, readings.last)
-    spot = owners(spots)
-    ambiguous = (spots[1:] - spots[:-1])[spot] > 1
-    if ambiguous.any():
-        rivals, group = readings[ambiguous], spot[ambiguous]
-        weights = lexicons.context_weights(tokens, index, rivals.first, rivals.last, rivals.concept)
-        signs[ambiguous, _CONTEXT] = 2 * lexicons.bell_curve_areas(weights, group) - 1
-        meanings = pair_keys(tokens.document[readings.first], readings.concept)
-        certain = distinct(meanings[~ambiguous & (readings.traits & (ACRONYM | TRIVIAL) == 0)])
-        signs[ambiguous, _ECHO] = locate(certain, meanings[ambiguous]) >= 0
-        # Concepts in common use gather the most synonyms.
-        names = np.log(index.take("concept.facts", rivals.concept)[:, NAME_COUNT])
-        signs[ambiguous, _FAME] = 2 * lexicons.bell_curve_areas(names, group) - 1
-    return Evidence(mass, signs)
 
 
 def disambiguate(readings: Readings, evidence: Evidence, parameters: Parameters) -> Scores:

@@ -1,6 +1,6 @@
 """How well a text's words fit a concept's depth-2 relation lexicon (equations 2 and 3).
 
-Lexicons are never stored. They are worked out from the relation graph, for ambiguous spots only.
+Lexicons are never stored. They are worked out from the relation graph when they are needed.
 """
 
 import math
@@ -58,7 +58,7 @@ def bell_curve_areas(weights: np.ndarray, group: np.ndarray) -> np.ndarray:
 
 
 def stem_rows(tokens: Tokens, index: Index) -> tuple[np.ndarray, np.ndarray]:
-    """Each token's stem in the index (-1 if unknown or a stop word), and that stem's IDF scaled to at most 1."""
+    """Each token's stem in the index (-1 if unknown or a stop word), and its IDF, scaled to at most 1."""
     stem = np.where(
         tokens.forms["flags"] & np.uint64(STOP), -1, index.find("stem", tokens.forms["stem"].copy())
     )
@@ -70,11 +70,17 @@ def rarity(index: Index, stems: np.ndarray) -> np.ndarray:
 
 
 def context_weights(
-    tokens: Tokens, index: Index, first: np.ndarray, last: np.ndarray, concept: np.ndarray
+    tokens: Tokens,
+    index: Index,
+    first: np.ndarray,
+    last: np.ndarray,
+    concept: np.ndarray,
+    stems: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> np.ndarray:
     """The default's measure: the IDF of the nearby words that a concept's lexicon holds, halved at depth 2.
 
     It walks a few of the most specific relations, so its cost is the same for a hub. `first` must be sorted.
+    `stems` is the result of `stem_rows`, if the caller has it.
     """
     if not len(first):
         return np.zeros(0)
@@ -82,7 +88,7 @@ def context_weights(
     near = index.take("concept.lexicon", concepts)
     neighbours = near[:, LEXICON_STEMS:]
     far = index.take("concept.lexicon", np.maximum(neighbours, 0).ravel())
-    stem, weight = stem_rows(tokens, index)
+    stem, weight = stems or stem_rows(tokens, index)
     document = tokens.document[first]
     start = np.maximum(first - _CONTEXT, tokens.document_offsets[document])
     end = np.minimum(first + _CONTEXT, tokens.document_offsets[document + 1])

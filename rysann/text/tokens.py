@@ -13,7 +13,17 @@ from rysann.text.normal_forms import key_bytes
 # What stands before a token, from the tightest to the widest.
 GLUED, SPACE, HYPHEN, SYMBOL, PAUSE, SENTENCE, DOCUMENT = range(7)
 # What a word is. UPPER has a capital after its first letter, or is one capital.
-STOP, CONJUNCTION, UPPER, CAPITAL, NUMBER, NUMERAL = (1 << bit for bit in range(6))
+STOP, CONJUNCTION, UPPER, CAPITAL, NUMBER, NUMERAL, FUNCTION = (1 << bit for bit in range(7))
+LONGEST_ACRONYM = 6  # letters
+
+# English's closed classes. Unlike stop words they count within a name, but they say little alone.
+_FUNCTION_WORDS = normal_forms.STOP_WORDS | frozenset(
+    """about above across after against along among around before behind below beside between beyond despite
+    down during except off out over per since through throughout toward towards under until up versus via
+    within without although because unless whereas whether while all another both each either every few fewer
+    less least many more most much neither no none not several some one two three four five
+    six seven eight nine ten again already ever here however just now only still too very yet me us""".split()  # noqa: SIM905
+)
 
 _LOWER, _CAPITAL, _DIGIT, _GREEK, _BLANK, _DASH, _SYMBOL, _COMMA, _PERIOD, _NEWLINE, _APOSTROPHE = range(11)
 _FORMS = np.dtype(
@@ -58,6 +68,11 @@ class Tokens:
         return (self.gap >= SENTENCE).nonzero()[0]
 
     @cached_property
+    def shouted(self) -> np.ndarray:
+        """True in a sentence of ordinary words that is written in capitals, where case marks no acronym."""
+        return _shouted(self.sentence_offsets, self.flags, self.end - self.start)
+
+    @cached_property
     def document_offsets(self) -> np.ndarray:
         return self.document.searchsorted(np.arange(len(self.origins)))
 
@@ -85,6 +100,7 @@ def _word_forms(word: str) -> bytes:
         | CAPITAL * word[0].isupper()
         | NUMBER * word.isdigit()
         | NUMERAL * (folded in normal_forms.ROMAN_NUMERALS)
+        | FUNCTION * (folded in _FUNCTION_WORDS)
     )
     spellings = (word, folded, normal, normal_forms.stem(normal))
     return b"".join(map(key_bytes, spellings)) + flags.to_bytes(8, "little")
@@ -161,6 +177,22 @@ def _scan(points: np.ndarray, classes: np.ndarray, origins: np.ndarray) -> tuple
         count, gap, newlines, stopped = count + 1, GLUED, 0, False
     gaps[count] = DOCUMENT
     return start[:count], end[:count], gaps[: count + 1], document[:count]
+
+
+@kernel
+def _shouted(sentences: np.ndarray, flags: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    shouted = np.zeros(len(flags), np.bool_)
+    for sentence in range(len(sentences) - 1):
+        ordinary = 0
+        for token in range(sentences[sentence], sentences[sentence + 1]):
+            if flags[token] & UPPER:
+                ordinary += 2 if lengths[token] > LONGEST_ACRONYM else flags[token] & FUNCTION > 0
+            elif not flags[token] & NUMBER and lengths[token] > 2:  # Units stay small: "10 mg".
+                ordinary = 0
+                break
+        if ordinary > 1:
+            shouted[sentences[sentence] : sentences[sentence + 1]] = True
+    return shouted
 
 
 @kernel
