@@ -7,4 +7,4 @@ set -x
 rysann annotate "$examples/form.xml" --tools "$examples/tools" -o out/coded.xml
 rysann train "$examples/train.csv" --tools "$examples/tools" -o out/example.model
 rysann annotate "$examples/test.csv" --tools "$examples/tools" --model out/example.model -o out/test.html
-rysann compare --train "$examples/train.csv" --test "$examples/test.csv" --tools "$examples/tools" --size 100
+rysann compare --train "$examples/train.csv" --test "$examples/test.csv" --tools "$examples/tools" --size 50

@@ -61,9 +61,8 @@ def train(
         recall=recall,
     )
     model.save(output)
-    log.info(
-        "Trained %s on %s; threshold %.2f", model.learner, counted(model.labels, "label"), model.threshold
-    )
+    labelled = counted(model.labels, "candidate")
+    log.info("Trained on %s (learner %s, threshold %.2f)", labelled, model.learner, model.threshold)
     if model.cross_validated_f1 is not None:
         log.info("Cross-validated F1: %.3f", model.cross_validated_f1)
     log.info("Wrote %s. Use it with `rysann annotate INPUT --model %s`", output, output)
@@ -75,9 +74,7 @@ def tune(
     vocabulary: Vocabulary,
     inputs: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="INPUT", help="Labelled documents. Default: the vocabulary's definitions."
-        ),
+        typer.Argument(metavar="INPUT", help="Labelled documents. Default: the vocabulary's definitions."),
     ] = None,
     preset: Annotated[Literal["default", "paper"], option(help="Whose parameters to tune.")] = "default",
     generations: Annotated[int, option(metavar="N", min=1, help="Generations to breed.")] = 10_000,

@@ -1,0 +1,67 @@
+"""The manual's examples run, its other commands parse, and its links lead somewhere."""
+
+import doctest
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+import typer
+
+from ensemble.cli.commands import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The other pages' examples name files and servers that only the reader has.
+RUNNABLE = ["README.md", "commands.md", "python.md", "scaling.md"]
+RUNNABLE += [f"tutorial-{job}.md" for job in ("annotate", "train", "compare")]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+
+
+@pytest.mark.parametrize("name", RUNNABLE)
+def test_the_examples_run(name, tmp_path):
+    text = next(page for page in PAGES if page.name == name).read_text("utf-8")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    environment = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
+    shell, python = (
+        "".join(re.findall(rf"^```{kind}\n(.*?)^```", text, re.M | re.S)) for kind in ("sh", "python")
+    )
+    assert shell or python
+    for command in (["sh", "-ec", shell], [sys.executable, "-c", python]):
+        run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert run.returncode == 0, run.stderr
+
+
+@each_page
+def test_the_commands_parse(page):
+    text = page.read_text("utf-8").replace("\\\n", " ")
+    blocks = "".join(re.findall(r"^```.*?^```|^    [^\n]*\n", text, re.M | re.S))
+    for line in re.findall(r"^ *rysann ([a-z].*)", blocks, re.M):
+        command, words = typer.main.get_command(app), shlex.split(line, comments=True)
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        known = {flag for given in command.params for flag in given.opts + given.secondary_opts}
+        assert {word.partition("=")[0] for word in words if re.match(r"--?[a-z]", word)} <= known, line
+
+
+@each_page
+def test_the_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings]
+
+
+def test_the_docstrings_examples_hold():
+    files = [file for package in ("rysann", "ensemble") for file in (ROOT / package).rglob("*.py")]
+    shown = [file.relative_to(ROOT).with_suffix("") for file in files if ">>> " in file.read_text("utf-8")]
+    results = [doctest.testmod(import_module(".".join(path.parts))) for path in shown]
+    assert results and not any(result.failed for result in results)
