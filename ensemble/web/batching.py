@@ -8,10 +8,11 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _MOST_AT_ONCE = 64
+_LINGER_MILLISECONDS = 4
 
 
 class Batcher(Generic[Item, Result]):
-    """No request waits for company: a batch is whatever arrived while the last one ran."""
+    """A batch is whatever arrived while the last one ran. A lone client never waits for company."""
 
     def __init__(self, work: Callable[[list[Item]], list[Result]]):
         self._work = work
@@ -27,7 +28,14 @@ class Batcher(Generic[Item, Result]):
 
     async def _drain(self) -> None:
         while self._waiting:
-            await self._run([self._waiting.popleft() for _ in range(min(len(self._waiting), _MOST_AT_ONCE))])
+            batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), _MOST_AT_ONCE))]
+            await self._run(batch)
+            # Clients that were just answered are about to ask again. Without them, two half batches take turns.
+            clients = min(len(batch) + len(self._waiting), _MOST_AT_ONCE)
+            for _ in range(_LINGER_MILLISECONDS):
+                if len(self._waiting) >= clients or clients == 1:
+                    break
+                await asyncio.sleep(0.001)
 
     async def _run(self, batch: list[tuple[Item, asyncio.Future[Result]]]) -> None:
         try:

@@ -3,6 +3,7 @@
 import logging
 import mimetypes
 import os
+import signal
 import socket
 import threading
 import webbrowser
@@ -61,6 +62,8 @@ def run(app: FastAPI, listener: socket.socket, what: str, token: str | None, bro
     config = uvicorn.Config(
         app, access_log=False, log_config=None, log_level="error", ws="none", timeout_graceful_shutdown=5
     )
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # To stop as tidily as after Ctrl+C.
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 

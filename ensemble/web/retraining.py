@@ -12,6 +12,7 @@ from ensemble.web.guard import log_failure
 from ensemble.web.ranking import Judgements, Ranker, Ranking
 from rysann.errors import InputError
 
+_MANY_CANDIDATES = 5_000
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -24,6 +25,9 @@ class Retrainer:
         self._changed = threading.Condition()
         self._wanted = self._closed = False
         self.busy, self.problem = False, ""
+        # Packing many candidates for the worker stalls this process, so it is done before the page opens.
+        if len(ranker.pool) > _MANY_CANDIDATES:
+            self._worker().submit(int)
         self._thread = threading.Thread(target=self._loop, daemon=True)
         self._thread.start()
 
@@ -53,7 +57,7 @@ class Retrainer:
                     return
                 self._wanted = False
             try:
-                self._round()
+                self._show(self._worker().submit(_rank, self._judgements()).result())
                 self.problem = ""
             except InputError as error:
                 self.problem = str(error)
@@ -65,14 +69,14 @@ class Retrainer:
                 if isinstance(error, BrokenProcessPool):
                     self._stop_worker()
 
-    def _round(self) -> None:
+    def _worker(self) -> ProcessPoolExecutor:
         with self._changed:
             if self._closed:
-                return
-            executor = self._executor = self._executor or ProcessPoolExecutor(
+                raise InputError("the review has ended")
+            self._executor = self._executor or ProcessPoolExecutor(
                 1, initializer=_start_worker, initargs=(self._ranker, os.getpid()), env=_ONE_THREAD
             )
-        self._show(executor.submit(_rank, self._judgements()).result())
+            return self._executor
 
     def _stop_worker(self) -> None:
         with self._changed:

@@ -73,7 +73,6 @@ function row({ question, current, asked, route }, candidate, select, judge) {
     { className: "title" },
     element("strong", {}, candidate.name),
     element("code", {}, id),
-    candidate.suggested && !verdict && tag("Suggested", "accent"),
     candidate.in_form && tag("In the form", "good"),
     id === asked && tag(ASKED[route], "warn"),
     before && tag(`${PAST[before]} before the change`, "warn"),
@@ -87,6 +86,7 @@ function row({ question, current, asked, route }, candidate, select, judge) {
     probability !== null && !spans.length && element("span", {}, "· implied, not in the text"),
   );
   const definition = candidate.definition && element("p", { className: "definition" }, candidate.definition);
+  const advice = candidate.suggested && element("span", { className: "advice" }, "Suggested");
   const item = element(
     "li",
     {
@@ -96,7 +96,7 @@ function row({ question, current, asked, route }, candidate, select, judge) {
       onclick: () => id !== current && select(id),
     },
     element("div", {}, title, definition, voters),
-    element("div", { className: "chance" }, probability === null ? "–" : [percent(probability), bar(probability)]),
+    element("div", { className: "chance" }, probability === null ? "–" : [percent(probability), bar(probability)], advice),
     element("div", { className: "choices" }, button("accept", "Accept"), button("reject", "Reject"), button("skip", "Skip")),
   );
   item.dataset.id = id;

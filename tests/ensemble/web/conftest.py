@@ -1,0 +1,99 @@
+import re
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing
+
+import pytest
+from starlette.testclient import TestClient
+
+from ensemble import Ensemble
+from ensemble.web.form import Form
+from ensemble.web.review_routes import review_app
+from ensemble.web.sitting import Sitting
+from rysann import Vocabulary
+
+CONCEPTS = """id\tname\tsynonyms\tdefinition\talt_ids
+X:1\tAsthma\t\tA disease of the airways.\tX:101
+X:2\tFever\tPyrexia\tA raised body temperature.\t
+X:3\tCommon cold\tCold\t\t
+X:4\tCold temperature\tCold\t\t
+X:5\tMedical history\tHistory\t\t
+X:6\tTobacco use\t\t\t
+X:7\tChest pain\t\t\t
+X:8\t<img src=x onerror=alert(1)> rash\tRash\t<script>alert(2)</script>\t
+"""
+QUESTIONS = """item_id,question,concepts
+q1,History of asthma,
+q2,Fever and chest pain,
+q3,Do you smoke?,
+q4,=1+1 🙂 <b>rash</b> <img src=x onerror=alert(3)>,
+q5,Family history of fever,
+q6,Asthma with a cold,X:101
+"""
+
+
+@pytest.fixture(scope="session")
+def vocabulary_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("web") / "concepts.tsv"
+    path.write_text(CONCEPTS, encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def ensemble(vocabulary_file):
+    return Ensemble(Vocabulary.open(vocabulary_file))
+
+
+@pytest.fixture
+def form(tmp_path):
+    path = tmp_path / "form.csv"
+    path.write_text(QUESTIONS, encoding="utf-8")
+    return path
+
+
+@pytest.fixture
+def open_review(ensemble):
+    with ExitStack() as stack:
+
+        def start(path, using=ensemble, **options):
+            sitting = stack.enter_context(closing(Sitting(using, Form(path), **options)))
+            return stack.enter_context(TestClient(review_app(sitting), "http://localhost"))
+
+        yield start
+
+
+class Server:
+    """A `rysann` command in a process of its own, on a free port."""
+
+    def __init__(self, log, *arguments, port=0):
+        self.log = log
+        command = [sys.executable, "-m", "ensemble.cli", *map(str, arguments), "--port", str(port)]
+        with log.open("w") as output:
+            self.process = subprocess.Popen(command, stdout=output, stderr=output)
+        while not (found := re.search(r"http://127.0.0.1:(\d+)/", log.read_text())):
+            assert self.process.poll() is None, log.read_text()
+            time.sleep(0.1)
+        self.url, self.port = found[0], int(found[1])
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@pytest.fixture(scope="session")
+def start_server(vocabulary_file, tmp_path_factory):
+    with ExitStack() as stack:
+
+        def start(*arguments, port=0):
+            log = tmp_path_factory.mktemp("server") / "log"
+            server = Server(log, *arguments, "--vocab", vocabulary_file, port=port)
+            stack.callback(server.kill)
+            return server
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def service(start_server):
+    return start_server("serve")

@@ -1,0 +1,142 @@
+"""The pages in headless Chromium, against real servers."""
+
+import shutil
+
+import pytest
+
+from rysann.formats import read_documents
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=30_000)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def tabs(browser):
+    """Any script error, dialog, blocked resource or request to another machine fails the test."""
+    context, faults = browser.new_context(), []
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    context.on("request", lambda sent: "http://127.0.0.1:" in sent.url or faults.append(sent.url))
+
+    def open_tab(url):
+        page = context.new_page()
+        page.goto(url)
+        return page
+
+    yield open_tab
+    context.close()
+    assert not faults
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def at_question(page, number):
+    expect(page.locator("#place strong")).to_have_text(f"Question {number}")
+
+
+def verdict(page, concept_id):
+    return page.locator(f'.candidate[data-id="{concept_id}"] [aria-pressed="true"]')
+
+
+def test_a_review_by_keyboard_survives_a_killed_server(start_server, tabs, form, tmp_path):
+    command = ("review", form, "--members", "rysann")
+    server = start_server(*command)
+    page = tabs(server.url)
+    at_question(page, 1)
+    expect(page.locator("#text mark")).to_have_text(["History", "asthma"])
+    press(page, "r", "u", "a", "r", "Enter")
+    at_question(page, 2)
+    press(page, "s", "a", "ArrowRight")
+    at_question(page, 3)
+    press(page, "/", *"tobac", "Enter")
+    expect(page.locator("#saved")).to_contain_text("added Tobacco use")
+
+    server.kill()
+    press(page, "r")
+    expect(page.locator("#error")).to_contain_text("Not saved")
+    expect(verdict(page, "X:6")).to_have_text("Accept")
+
+    again = start_server(*command, port=server.port)
+    page.reload()
+    at_question(page, 3)
+    expect(verdict(page, "X:6")).to_have_text("Accept")
+    for number, found in [(2, {"X:2": "Skip", "X:7": "Accept"}), (1, {"X:1": "Accept", "X:5": "Reject"})]:
+        press(page, "ArrowLeft")
+        at_question(page, number)
+        for concept_id, label in found.items():
+            expect(verdict(page, concept_id)).to_have_text(label)
+    with page.expect_download() as download:
+        press(page, "d", "Enter")
+    assert download.value.suggested_filename == "form.coded.csv"
+    download.value.save_as(tmp_path / "coded.csv")
+    assert [d.concepts for d in read_documents(tmp_path / "coded.csv")[:4]] == [
+        {"X:1"},
+        {"X:7"},
+        {"X:6"},
+        None,
+    ]
+    again.process.terminate()
+    assert again.process.wait() == 0
+    logs = (server.log.read_text() + again.log.read_text()).lower()
+    assert not any(word in logs for word in ("asthma", "smoke", "tobac", "traceback"))
+
+
+def test_two_tabs_by_mouse_and_markup_as_text(start_server, tabs, form):
+    server = start_server("review", form, "--members", "rysann")
+    first, second = tabs(server.url), tabs(server.url)
+    first.locator('[data-id="X:1"] .accept').click()
+    second.locator('[data-id="X:5"] .reject').click()
+    for page in (first, second):
+        expect(page.locator('.candidate [aria-pressed="true"]')).to_have_text(["Accept", "Reject"])
+    first.locator("#undo").click()
+    expect(second.locator('.candidate [aria-pressed="true"]')).to_have_text(["Reject"])
+
+    first.locator("#list button").nth(3).click()
+    expect(first.locator("#text")).to_have_text("=1+1 🙂 <b>rash</b> <img src=x onerror=alert(3)>")
+    expect(first.locator("#text mark", has_text="rash")).to_have_text("rash")
+    expect(first.locator(".candidate strong")).to_have_text("<img src=x onerror=alert(1)> rash")
+    first.locator("#search").fill("rash")
+    expect(first.locator("#results")).to_contain_text("<script>alert(2)</script>")
+    expect(first.locator(".layout :is(img, b, script)")).to_have_count(0)
+
+    second.locator("#filter").select_option("uncoded")
+    at_question(second, 3)
+    second.locator("#filter").select_option("all")
+    second.get_by_role("button", name="Spot check").click()
+    second.locator('.candidate[aria-current="true"]', has_text="Spot check").locator(".accept").click()
+    expect(second.locator("#basis")).to_contain_text("you have made 1")
+    server.kill()
+
+
+def test_the_playground_and_the_api_page(service, tabs):
+    page = tabs(service.url)
+    page.locator("#input").fill("🙂 <i>asthma</i> and a rash")
+    annotated = page.locator("#text mark:not(.weak)")
+    expect(annotated.first).to_have_text("asthma")
+    expect(page.locator("#spots")).to_contain_text("<img src=x onerror=alert(1)> rash")
+    expect(page.locator(".layout :is(img, i)")).to_have_count(0)
+    page.locator("#max_uncertainty").press("Home")
+    expect(annotated).to_have_count(0)
+    expect(page.locator("#spots")).to_contain_text("Fails uncertainty")
+
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(17, 21, 27)")
+    page.get_by_role("button", name="Switch to the light theme").press("Enter")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(244, 246, 249)")
+
+    page.get_by_role("link", name="API").click()
+    page.get_by_role("button", name="Send").first.click()
+    expect(page.locator("pre").first).to_contain_text('"concept_id": "X:1"')

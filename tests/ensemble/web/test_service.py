@@ -1,0 +1,151 @@
+import asyncio
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+
+import httpx
+import pytest
+from starlette.testclient import TestClient
+
+from ensemble import Ensemble, web
+from ensemble.web.batching import Batcher
+from ensemble.web.service import service_app
+from rysann import InputError
+
+JSON = {"Content-Type": "application/json"}
+TEXTS = ["History of asthma", "🙂 fever", "", "no chest pain", "a cold"]
+
+
+@pytest.fixture(scope="module")
+def api(service):
+    with httpx.Client(base_url=service.url, trust_env=False, timeout=120) as client:
+        yield client
+
+
+def rows(annotations):
+    return [(a["start"], a["end"], a["concept_id"], a["score"], a["negated"]) for a in annotations]
+
+
+def test_requests_at_once_and_batches_agree_with_the_library(api, ensemble):
+    expected = [rows(a._asdict() for a in ensemble.annotate(text)) for text in TEXTS]
+    assert any(expected)
+    with ThreadPoolExecutor(10) as clients:
+        answers = clients.map(lambda text: api.post("/api/annotate", json={"text": text}).json(), TEXTS * 8)
+        assert [rows(answer["annotations"]) for answer in answers] == expected * 8
+    batch = api.post("/api/annotate/batch", json={"documents": [{"text": text} for text in TEXTS]}).json()
+    assert [rows(document["annotations"]) for document in batch["documents"]] == expected
+    assert api.post("/api/annotate/batch", json={"documents": []}).json()["documents"] == []
+
+
+def test_a_batch_is_shared_and_a_fault_is_not():
+    sizes = []
+
+    def halve(numbers):
+        sizes.append(len(numbers))
+        return [2 / number for number in numbers]
+
+    async def ask():
+        batcher = Batcher(halve)
+        return await asyncio.gather(*map(batcher.submit, [1, 0, 4]), return_exceptions=True)
+
+    first, fault, last = asyncio.run(ask())
+    assert (first, type(fault), last, sizes[0]) == (2, ZeroDivisionError, 0.5, 3)
+
+
+def test_a_tools_output_votes_and_stays_out_of_the_log(ensemble, caplog):
+    output = "doc_id\tstart\tend\ttext\tconcept_id\nq\t7\t12\tsmoke\tX:6\nq\t0\t2\tDo\tsecret\n"
+    body = {"id": "q", "text": "Do you smoke?", "tools": {"mine": output}}
+    api = TestClient(service_app(Ensemble(ensemble.vocabulary, merge="union")), "http://localhost")
+    with caplog.at_level(logging.INFO, "rysann"):
+        answer = api.post("/api/annotate", json=body).json()
+    assert [(a["concept_id"], a["votes"]) for a in answer["annotations"]] == [("X:6", ["mine"])]
+    assert "secret" in answer["tools"]["mine"] and "secret" not in caplog.text
+
+
+def test_spots_show_rivals_and_obey_the_thresholds(api):
+    def candidates(**thresholds):
+        (spot,) = api.post("/api/spots", json={"text": "🙂 cold", "thresholds": thresholds}).json()
+        assert (spot["start"], spot["end"]) == (2, 6)
+        return spot["candidates"]
+
+    lenient = {"min_support": 0, "min_norm": 0, "max_uncertainty": 1, "min_strength": 0}
+    assert sorted(c["concept_id"] for c in candidates(**lenient)) == ["X:3", "X:4"]
+    assert [c["chosen"] for c in candidates(**lenient)] == [True, False]
+    for name, value in {"min_support": 1e9, "min_norm": 1, "max_uncertainty": 0, "min_strength": 1}.items():
+        assert [(c["chosen"], c["failed"]) for c in candidates(**lenient | {name: value})] == [
+            (False, [name])
+        ] * 2
+    assert api.post("/api/spots", json={"text": ""}).json() == []
+
+
+def test_the_vocabulary_is_searchable(api):
+    assert api.get("/api/search", params={"q": "pyrex"}).json()[0]["id"] == "X:2"
+    assert api.get("/api/concept", params={"id": "X:101"}).json()["name"] == "Asthma"
+    assert api.get("/api/concept", params={"id": "X:99"}).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "status", "cause"),
+    [
+        ("annotate", b'{"text": ', 400, "not JSON"),
+        ("annotate", b'{"text": "\\ud800"}', 400, "not JSON"),
+        ("annotate", b"[" * 5000, 400, "recursion"),
+        ("annotate", b'{"text": 5}', 422, "text: "),
+        ("annotate", b'{"text": "", "txet": ""}', 422, "txet"),
+        ("annotate", b'{"text": "a", "tools": {"metamap": "{\\"AllDocuments\\":["}}', 422, "metamap"),
+        ("annotate/batch", b'{"documents": [{"text": ""}, {"id": "1", "text": ""}]}', 422, "two documents"),
+        ("annotate/batch", b'{"documents": [%s]}' % b",".join([b'{"text": ""}'] * 5001), 422, "5000"),
+        ("spots", b'{"text": "", "thresholds": {"min_norm": 2}}', 422, "min_norm"),
+    ],
+    ids=lambda value: "" if isinstance(value, bytes) else None,
+)
+def test_a_malformed_request_is_told_why(api, path, content, status, cause):
+    answer = api.post(f"/api/{path}", content=content, headers=JSON)
+    assert answer.status_code == status and cause in answer.json()["detail"]
+
+
+def test_an_oversized_request_is_refused_before_it_is_sent(service, api):
+    connection = HTTPConnection("127.0.0.1", service.port, timeout=60)
+    connection.request("POST", "/api/annotate", headers={**JSON, "Content-Length": "3000000"})
+    assert connection.getresponse().status == 413
+    connection.close()
+    assert api.post("/api/annotate", content=iter([b" " * 700_000] * 3), headers=JSON).status_code == 413
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Host": "site.example"}, {"Origin": "http://site.example"}, {"Sec-Fetch-Site": "cross-site"}]
+)
+def test_other_sites_are_refused(api, headers):
+    assert api.get("/api/info", headers=headers).status_code == 403
+
+
+def test_a_form_post_is_refused(api):
+    assert api.post("/api/annotate", data={"text": "fever"}).status_code == 415
+
+
+def test_another_address_needs_a_token(ensemble):
+    with pytest.raises(InputError, match="needs a token"):
+        web.serve(ensemble, host="0.0.0.0", port=0)
+    api = TestClient(service_app(ensemble, "sesame"), "http://server.example")
+    assert api.get("/api/info").status_code == api.get("/?token=wrong").status_code == 401
+    assert api.get("/api/info", headers={"Authorization": "Bearer sesame"}).status_code == 200
+    assert api.get("/?token=sesame").url.query == b"" and api.get("/api/info").status_code == 200
+
+
+def test_a_failure_is_logged_without_its_text(ensemble, caplog):
+    class Broken:
+        name = "broken"
+
+        def annotate(self, documents):
+            raise ValueError(documents[0].text)
+
+    api, text = TestClient(service_app(ensemble.with_tools([Broken()])), "http://localhost"), "zorblimab"
+    assert api.post("/api/annotate", json={"text": text}).status_code == 500
+    assert "ValueError" in caplog.text and text not in caplog.text
+
+
+def test_the_log_holds_no_text(service, api):
+    api.post("/api/annotate", json={"text": "zorblimab"})
+    api.post("/api/annotate", json={"text": ["zorblimab"]})
+    api.get("/api/search", params={"q": "zorblimab"})
+    assert "is at" in service.log.read_text() and "zorblimab" not in service.log.read_text()
