@@ -43,6 +43,32 @@ class Vocabulary:
 
         return cls(open_store(source, roots=roots, types=types, sources=sources, language=language))
 
+    @classmethod
+    def build(
+        cls,
+        source: PathLike | Sequence[PathLike],
+        target: PathLike,
+        *,
+        roots: Sequence[str] = (),
+        types: Sequence[str] = (),
+        sources: Sequence[str] = (),
+        language: str = "ENG",
+    ) -> "Vocabulary":
+        """Index source files into the file `target`, or publish them or a ready index at a MongoDB URI."""
+        from rysann.vocabulary.opening import build_store
+
+        return cls(build_store(source, target, roots=roots, types=types, sources=sources, language=language))
+
+    @classmethod
+    def download(cls, name: str, target: PathLike | None = None, *, url: str | None = None) -> "Vocabulary":
+        """Fetch and index ncit, medgen, mesh, mondo or hpo, which then opens by that name.
+
+        `target` is a file or a MongoDB URI for a copy of the index, and `url` a mirror.
+        """
+        from rysann.vocabulary.download import download
+
+        return cls(download(name, target, url))
+
     @property
     def title(self) -> str:
         return self._index.header["title"]

@@ -47,7 +47,9 @@ def read_obo(file: SourceFile) -> Draft:
     if nameless:
         log.warning("%s: left out %d terms with no name, from line %d", file.path, len(nameless), nameless[0])
     title = next(iter(_words(header, "ontology")), file.stem).removesuffix(".obo")
-    return rows.draft(title, next(iter(_texts(header, "data-version")), ""))
+    # The OBO Foundry writes a version as a path, such as hp/releases/2025-01-16.
+    version = next(iter(_texts(header, "data-version")), "")
+    return rows.draft(title, re.sub(r"^(?:.*/)?releases/([^/]+).*", r"\1", version))
 
 
 def _stanzas(lines: Iterable[str]) -> Iterator[tuple[str, int, Stanza]]:

@@ -11,13 +11,12 @@ from hypothesis import strategies as st
 
 from rysann import Annotator, InputError, Vocabulary
 from rysann.vocabulary import spellings
-from rysann.vocabulary.opening import build_store
 
 
 def indexed(folder, rows, header=("id", "name", "parents"), **filters):
     with (folder / "terms.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([header, *([*row, ""][: len(header)] for row in rows)])
-    return Vocabulary(build_store(folder / "terms.csv", folder / "terms.index", **filters))
+    return Vocabulary.build(folder / "terms.csv", folder / "terms.index", **filters)
 
 
 def found(vocabulary, text):
@@ -103,7 +102,7 @@ def release(tmp_path_factory, pytestconfig):
     folder = tmp_path_factory.mktemp("release")
     script = pytestconfig.rootpath / "benchmarks" / "synthetic_umls.py"
     subprocess.run([sys.executable, script, folder, "--scale", "0.001", "--documents", "20"], check=True)
-    build_store(folder / "META", folder / "whole.index")
+    Vocabulary.build(folder / "META", folder / "whole.index")
     return folder
 
 
@@ -118,5 +117,5 @@ def test_the_synthetic_release(release):
 
 def test_a_build_is_reproducible_in_chunks_of_any_size(release, monkeypatch):
     monkeypatch.setattr(spellings, "_CHUNK", 700)
-    build_store(release / "META", release / "chunked.index")
+    Vocabulary.build(release / "META", release / "chunked.index")
     assert (release / "chunked.index").read_bytes() == (release / "whole.index").read_bytes()

@@ -53,7 +53,7 @@ def test_medgen_comes_in_several_files(mirror):
     for table in ("NAMES", "MGSTY", "MGDEF", "MGREL", "MERGED"):
         mirror.files[f"{table}.RRF.gz"] = gzip.compress(b"")
     mirror.files["MGCONSO.RRF.gz"] = gzip.compress(b"C0000001|P|PF|Y|A1||||GTR|PT|1|zorbosis|N|\n")
-    assert knows(download("medgen", url=mirror.url), "zorbosis")
+    assert Vocabulary.download("medgen", url=mirror.url).lookup("zorbosis")
 
 
 def test_mesh_is_found_around_new_year(mirror):

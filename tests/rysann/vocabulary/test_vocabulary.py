@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from rysann import Annotator, Concept, InputError, Vocabulary
-from rysann.vocabulary.opening import build_store
 
 STORED = Path(__file__).with_name("stored")
 
@@ -101,8 +100,8 @@ def test_one_index_in_four_processes_and_twice_in_this_one():
 
 def test_an_open_index_outlives_its_replacement(tmp_path):
     (tmp_path / "other.csv").write_text("Y:1,zorblimab\n")
-    old = Vocabulary(build_store(STORED / "terms.csv", tmp_path / "a.index"))
-    new = Vocabulary(build_store(tmp_path / "other.csv", tmp_path / "a.index"))
+    old = Vocabulary.build(STORED / "terms.csv", tmp_path / "a.index")
+    new = Vocabulary.build(tmp_path / "other.csv", tmp_path / "a.index")
     assert ids(old.lookup("aspirin")) == ["X:12"] and not new.lookup("aspirin")
 
 

@@ -6,7 +6,7 @@ from rysann.errors import InputError
 from rysann.vocabulary.terminology import LOOSE, PREFERRED, SYNONYM
 
 OBO = r"""format-version: 1.2
-data-version: 2030-01-01
+data-version: toy/releases/2030-01-01/toy.owl
 ontology: toy
 
 [Term]
