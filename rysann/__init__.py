@@ -4,6 +4,7 @@ from rysann.annotator import Annotator
 from rysann.documents import Annotation, Document, RunnerUp
 from rysann.errors import InputError
 from rysann.parameters import Parameters
+from rysann.tuning import tune
 from rysann.vocabulary.vocabulary import Concept, Vocabulary
 
 __all__ = [
@@ -15,4 +16,5 @@ __all__ = [
     "Parameters",
     "RunnerUp",
     "Vocabulary",
+    "tune",
 ]

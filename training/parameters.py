@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from benchmarks.datasets import CRAFT, SETS
 from rysann import Document, Parameters, Vocabulary
 from rysann.arrays import locate, owners, pair_keys, run_offsets
-from rysann.labels import gold_keys
+from rysann.fitness import gold_keys
 from rysann.parameters import EVIDENCE
 from rysann.pipeline.analysis import survey
 from rysann.pipeline.overlap import longest_first
