@@ -29,7 +29,9 @@ _QUIET = inspect.Parameter(
 def _flattened(command: Callable[..., None]) -> Callable[..., None]:
     """Typer wants one parameter for each option, while commands share options in dataclasses."""
     own = inspect.signature(command).parameters
-    groups = {name: given.annotation for name, given in own.items() if is_dataclass(given.annotation)}
+    groups: dict[str, Any] = {
+        name: given.annotation for name, given in own.items() if is_dataclass(given.annotation)
+    }
     parameters = [given for name, given in own.items() if name not in groups]
     parameters += [
         given for group in groups.values() for given in inspect.signature(group).parameters.values()
@@ -71,6 +73,7 @@ def _rysann(
     """
 
 
+_command: Callable[..., None]
 for _command in (
     annotating.annotate,
     training.train,

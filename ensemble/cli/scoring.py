@@ -118,7 +118,7 @@ def compare(
 
 def _words(options: dict[str, Any]) -> list[str]:
     """The options as they would be typed, without those that the study varies."""
-    words = []
+    words: list[str] = []
     for name, value in options.items():
         if value and name not in ("members", "preset") and (name, value) != ("language", "ENG"):
             flag = "--" + name.replace("_", "-")

@@ -1,5 +1,6 @@
 """BioC, in XML and in JSON. XML is read into the shape of the JSON."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
@@ -15,11 +16,13 @@ from rysann.formats.xml import Element, legal, stream_xml
 
 ID_INFONS = ("identifier", "concept_id", "cui", "native_id", "umls_cui", "mesh")
 MAX_GAP = 10_000  # Between passages; a wider one is closed.
+OURS = re.compile(r'<source>rysann</source>|"source":\s*"rysann"')
 Node = dict[str, Any]
 
 
 def read(source: Source, options: Options) -> Entries:
-    labelled = any(part.get("annotations") for _, node in _nodes(source) for part in _parts(node))
+    parts = (part for _, node in _nodes(source) for part in _parts(node))
+    labelled = not OURS.search(source.head) and any(part.get("annotations") for part in parts)
     for line, node in _nodes(source):
         try:
             document = _document(node, labelled)

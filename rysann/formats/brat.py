@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
-from rysann.files import replacing
+from rysann.files import read_bytes, replacing
 from rysann.formats.pubtator import one_line
 from rysann.formats.reading import Entries, Options, corpus_document
 from rysann.formats.source import Source
@@ -61,7 +61,7 @@ def read(source: Source, options: Options) -> Entries:
             mentions.append(mention._replace(start=None, end=None, text="") if implied else mention)
         elif target.startswith("T"):
             raise InputError(f"there is no mention {target}", standoff.path, number)
-    yield None, corpus_document(doc_id, text, mentions)
+    yield None, corpus_document(doc_id, text, mentions, labelled=not _is_ours(source.path.parent))
 
 
 def write_folder(path: Path, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:
@@ -104,9 +104,13 @@ def _replaceable(folder: Path) -> bool:
     if not folder.is_dir():
         return False
     others = [entry for entry in folder.iterdir() if entry.suffix not in (".txt", ".ann")]
+    return (len(others) == 1 and _is_ours(folder)) or not any(folder.iterdir())
+
+
+def _is_ours(folder: Path) -> bool:
+    """Whether rysann wrote the folder, and nobody has taken it over by deleting the line that says so."""
     configuration = folder / "annotation.conf"
-    ours = others == [configuration] and configuration.read_bytes().startswith(b"# rysann")
-    return ours or not any(folder.iterdir())
+    return configuration.is_file() and read_bytes(configuration).startswith(b"# rysann")
 
 
 def _standoff(document: Document, annotations: Sequence[Annotation]) -> bytes:

@@ -19,6 +19,10 @@ from rysann.formats.source import Source
 
 Inputs = PathLike | Iterable[PathLike]
 IN_FOLDERS = {*recognition.TABLES, *recognition.JSON, "", ".txt", ".text", ".md", ".pubtator", ".xml", ".odm"}
+NOT_GOLD = (
+    "its annotations are a program's, so they are not gold labels. Once a person has checked them, remove "
+    "the mark: PubTator's score column, BioC's source, or the first line of brat's annotation.conf"
+)
 log = logging.getLogger("rysann")
 
 
@@ -82,13 +86,17 @@ def _documents(inputs: Inputs, options: Options) -> Iterator[Document]:
             raise InputError("cannot read it: no such file or folder", path)
     files = chain.from_iterable(map(_files, paths))
     first = list(islice(files, 2))
-    several, count = len(first) > 1, 0
+    several, count, predicted = len(first) > 1, 0, False
     with closing(_Ids()) as ids:
         for number, (path, name) in enumerate(chain(first, files)):
             settings = replace(options, row_prefix=f"{name}:" if several else "")
             try:
                 for document in _file_documents(Source(path), settings, ids, number, name):
                     count += 1
+                    if document.mentions and document.concepts is None:
+                        if not predicted:
+                            log.warning("%s: %s", path, NOT_GOLD)
+                        predicted, document = True, replace(document, mentions=())
                     yield document
             except InputError as error:
                 if not several:

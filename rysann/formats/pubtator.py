@@ -11,13 +11,14 @@ from rysann.formats.source import Source
 
 PASSAGE = re.compile(r"([^|\t\r\n]+)\|([ta])\|")
 MENTION = re.compile(r"[^|\t]+\t[0-9]{1,12}\t[0-9]{1,12}\t")
-SCORE = re.compile(r"\d*\.?\d+(e-?\d+)?")
+SCORE = re.compile(r"-?\d*\.?\d+(e[-+]?\d+)?")
 BREAKS = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
 def read(source: Source, options: Options) -> Entries:
-    # In a corpus with mentions, a document without any is known to have none.
-    labelled = any(MENTION.match(line) for line in source.lines())
+    # In a corpus with mentions, a document without any is known to have none. People give no scores.
+    mentions = (line.rstrip().split("\t") for line in source.lines() if MENTION.match(line))
+    labelled = any(len(cells) < 7 or not SCORE.fullmatch(cells[6]) for cells in mentions)
     for block in _blocks(source):
         try:
             document = _document(block, source, labelled)

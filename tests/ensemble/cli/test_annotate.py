@@ -1,6 +1,7 @@
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -55,6 +56,24 @@ def test_a_form_comes_back_coded_once_and_its_codes_are_not_gold(rysann):
     assert Path("coded.xml").read_text() == coded
     assert not any(document.concepts for document in read_documents("coded.xml"))
     assert "label" in rysann("train coded.xml -o m.model").mistake
+
+
+@pytest.mark.parametrize(
+    ("name", "marked", "mark"),
+    [
+        ("a.pubtator", "a.pubtator", r"\t[\d.]+$"),
+        ("a.bioc.xml", "a.bioc.xml", "(?<=<source>)rysann"),
+        ("a.bioc.json", "a.bioc.json", '(?<="source": ")rysann'),
+        ("a.brat", "a.brat/annotation.conf", "# rysann.*"),
+    ],
+)
+def test_our_own_output_is_gold_only_once_its_mark_is_removed(rysann, name, marked, mark):
+    rysann(f"annotate form.csv {CORE} -o {name}")
+    run = rysann(f"train {name} --vocab terms.csv -o m.model")
+    assert "label" in run.mistake and run.err.count("not gold labels") == 1
+    assert {(document.concepts, document.mentions) for document in read_documents(name)} == {(None, ())}
+    Path(marked).write_text(re.sub(mark, "", Path(marked).read_text(), flags=re.M))
+    assert [document.concepts for document in read_documents(name)] == [{"X:1"}, {"X:2", "X:3"}, set()]
 
 
 @pytest.mark.parametrize(
