@@ -73,7 +73,7 @@ def fuzzy_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
         respelled=respelled,
         substituted=substituted,
         missing=found.missing,
-        coordinated=content.conjunctions[end - 1] > content.conjunctions[start],
+        strained=content.conjunctions[end - 1] - content.conjunctions[start],
     )
     return hits[kept]
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from ensemble.members.hits import Hits, hits_at
 from ensemble.members.windows import Content, look_up, runs
-from rysann.arrays import owners, ranges
-from rysann.text.tokens import Tokens
+from rysann.arrays import offsets_of, owners, ranges
+from rysann.text.tokens import SYMBOL, Tokens
 from rysann.vocabulary.index import LONGEST_BAG, Index
 
 _SIDE = 3  # words on each side of a gap
@@ -31,13 +31,12 @@ def stem_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
     found = found[(found.missing == 0) & (total(content.wordy)[found.query] > 0)]
     start, gap_start, gap_end, end = (column[found.query] for column in (start, gap_start, gap_end, end))
     skipped, words = gap_end - gap_start, end - start - (gap_end - gap_start)
-    coordinated = content.conjunctions[end - 1] > content.conjunctions[start]
-    pauses = content.pauses[end - 1] - content.pauses[start]
+    coordinated, strained = _grammar(tokens, content, start, gap_start, gap_end, end)
     score = (
         (1 - 0.5 / words)
         * np.array([1, 0.9, 0.7])[found.kind]
-        * np.where(coordinated, np.where(skipped > 0, 0.93**skipped, 0.7), 0.8**skipped)
-        * np.where(pauses > 0, np.where(coordinated & (skipped > 0), 0.9, 0.6), 1)
+        * np.where(coordinated, 0.95, 0.85) ** skipped
+        * 0.65**strained
     )
     first, last = content.token[start], content.token[end - 1] + 1
     return hits_at(
@@ -52,8 +51,27 @@ def stem_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
         loose=found.kind == 2,
         skipped=skipped,
         coordinated=coordinated,
-        rearranged=pauses > 0,
-    )
+        strained=strained,
+    )[strained < 3]
+
+
+def _grammar(
+    tokens: Tokens, content: Content, start: np.ndarray, gap_start: np.ndarray, gap_end: np.ndarray, end: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Whether a gap holds the other items of a list, and how many breaks in a match nothing explains."""
+    slashes = offsets_of(tokens.gap == SYMBOL)[content.token + 1]
+    breaks, joints = content.conjunctions + content.pauses, content.conjunctions + slashes
+    gapped, before, after = gap_end > gap_start, gap_start - 1, np.minimum(gap_end, end - 1)
+    opens = (breaks + slashes)[np.minimum(gap_start, after)] > (breaks + slashes)[before]
+    closes = (breaks + slashes)[after] > (breaks + slashes)[after - 1]
+    # In "A and B cancer" the list opens the gap, and in "cancer of A and B" it closes it.
+    inner = content.stop_words[after - closes] - content.stop_words[np.minimum(before + ~opens, after)]
+    coordinated = gapped & (opens != closes) & (inner <= 0) & ((joints[after] > joints[before]) | closes)
+    within = breaks[after] - breaks[before]
+    loose = np.minimum(within, 2) + np.minimum(content.stop_words[after] - content.stop_words[before], 2)
+    elsewhere = breaks[end - 1] - breaks[start] - within * gapped
+    wordy = content.stop_words[before] - content.stop_words[start] > 2
+    return coordinated, elsewhere + wordy + loose * (gapped & ~coordinated)
 
 
 def outermost(start: np.ndarray, end: np.ndarray, solid: np.ndarray) -> np.ndarray:

@@ -27,6 +27,7 @@ class Content:
     wordy: np.ndarray
     conjunctions: np.ndarray
     pauses: np.ndarray
+    stop_words: np.ndarray
 
     def __len__(self) -> int:
         return len(self.token)
@@ -67,6 +68,7 @@ def content_of(tokens: Tokens, index: Index) -> Content:
         offsets_of((tokens.flags[token] & NUMBER == 0) & (tokens.end[token] - tokens.start[token] > 2)),
         offsets_of(tokens.flags & CONJUNCTION > 0)[token],
         offsets_of(tokens.gap >= PAUSE)[token + 1],
+        offsets_of(tokens.flags & (STOP | CONJUNCTION) == STOP)[token],
     )
 
 
