@@ -13,14 +13,24 @@ export function setUpFinder(choose, leave) {
     input.ariaExpanded = String(!list.hidden);
     fill(list, concepts.length ? concepts.map(option) : element("li", { className: "quiet" }, message));
     input.setAttribute("aria-activedescendant", concepts.length ? `result-${at}` : "");
+    if (!list.hidden) place();
     list.children[at]?.scrollIntoView({ block: "nearest" });
   }
 
-  function option(concept, place) {
+  // On the side with more room, and never over the question that the search is for.
+  function place() {
+    const box = input.getBoundingClientRect();
+    const above = box.top - $("text").getBoundingClientRect().bottom;
+    const below = Math.min(innerHeight, input.closest("main").getBoundingClientRect().bottom) - box.bottom;
+    list.classList.toggle("above", above > below);
+    list.style.maxHeight = `${Math.max(above, below) - 14}px`;
+  }
+
+  function option(concept, number) {
     const about = concept.definition || concept.synonyms.join("; ");
     return element(
       "li",
-      { id: `result-${place}`, role: "option", ariaSelected: String(place === at), onclick: () => take(concept) },
+      { id: `result-${number}`, role: "option", ariaSelected: String(number === at), onclick: () => take(concept) },
       element("div", { className: "title" }, element("strong", {}, concept.name), element("code", {}, concept.id)),
       about && element("p", { className: "definition" }, about),
     );

@@ -111,6 +111,10 @@ def test_two_tabs_by_mouse_and_markup_as_text(start_server, tabs, form):
     first.locator("#search").fill("rash")
     expect(first.locator("#results")).to_contain_text("<script>alert(2)</script>")
     expect(first.locator(".layout :is(img, b, script)")).to_have_count(0)
+    first.locator("#search").fill("c")
+    expect(first.locator("#results")).to_contain_text("Chest pain")
+    text, results = (first.locator(part).bounding_box() for part in ("#text", "#results"))
+    assert results["y"] >= text["y"] + text["height"]
 
     second.locator("#filter").select_option("uncoded")
     at_question(second, 3)
