@@ -1,0 +1,1 @@
+"""Time and memory, beside other annotators. docs/speed.md has the method and the figures."""

@@ -1,0 +1,111 @@
+"""What takes a process of its own: the build, start-up, ten times the input, and two workers."""
+
+import filecmp
+import json
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from benchmarks.speed.timing import Row, in_new_process
+from benchmarks.speed.workloads import Bench, Workload
+
+SYSTEMS = {"core": ["--members", "rysann"], "ensemble": []}
+
+
+def build(bench: Bench) -> Iterator[Row]:
+    """Building the synthetic index from RRF files"""
+    used = bench.build()
+    yield Row("synthetic build: wall time", used["wall"] / 60, "min", at_most=15)
+    yield Row("synthetic build: CPU time", used["cpu"] / 60, "min")
+    yield Row("synthetic build: peak memory", used["peak_mb"] / 1000, "GB", at_most=8)
+    yield Row("synthetic build: on disk", bench.synthetic_index.stat().st_size / 1e9, "GB", at_most=6)
+
+
+def start(bench: Bench) -> Iterator[Row]:
+    """A new process to its first annotation, on the synthetic index"""
+    abstract = bench.synthetic("abstracts", 1)
+    path = _repeated(abstract, 1, bench)
+    for system, options in SYSTEMS.items():
+        ways = {
+            "Python": ["first_annotation", system, abstract.index, abstract.documents[0].text],
+            "command": ["command", *_annotating(path, abstract, path.with_suffix(".tsv")), *options],
+        }
+        for way, probe in ways.items():
+            # The first run may compile kernels, as the first after installing does.
+            runs = [in_new_process(*probe, one_thread=False) for _ in range(bench.rounds + 1)][1:]
+            what = f"synthetic start, {system}, {way}"
+            yield Row(f"{what}: wall time", _median(runs, "wall"), "s", at_most=2)
+            yield Row(f"{what}: CPU time", _median(runs, "cpu"), "s")
+            yield Row(f"{what}: private memory", _median(runs, "private_mb"), "MB", at_most=500)
+
+
+def many(bench: Bench) -> Iterator[Row]:
+    """Ten times the documents, through the command, start-up taken off"""
+    workload = bench.abstracts
+    for (system, options), count in zip(SYSTEMS.items(), (8000, 2000), strict=True):
+        paths = [_repeated(workload, size, bench) for size in (1, count, 10 * count)]
+        idle, few, more = (
+            in_new_process("command", *_annotating(path, workload, path.with_suffix(".tsv")), *options)
+            for path in paths
+        )
+        what = f"{10 * count:,} / {count:,} abstracts, {system}"
+        ratio = (more["cpu"] - idle["cpu"]) / (few["cpu"] - idle["cpu"])
+        yield Row(f"{what}: CPU time", ratio, "×", at_most=11)
+        # The allocator's peak wanders by a few per cent from run to run.
+        yield Row(f"{what}: peak memory", more["peak_mb"] / few["peak_mb"], "×", at_most=1.05)
+        yield Row(f"{10 * count:,} abstracts, {system}: peak memory", more["peak_mb"], "MB")
+        yield Row(f"{10 * count:,} abstracts, {system}", 10 * count / more["cpu"], "a second")
+
+
+def long(bench: Bench) -> Iterator[Row]:
+    """One document ten times as long"""
+    text = "\n\n".join(document.text for document in bench.abstracts.documents)[:1_000_000]
+    paths = [bench.subfolder("texts") / f"{copies}-mb.txt" for copies in (1, 10)]
+    for path, copies in zip(paths, (1, 10), strict=True):
+        path.write_text(text * copies, encoding="utf-8")
+    for index, title in ((bench.abstracts.index, "MEDIC"), (bench.forms.index, "NCIt")):
+        for system in SYSTEMS:
+            short, longer = (in_new_process("long_document", system, index, path) for path in paths)
+            what = f"10 MB document, {title}, {system}"
+            yield Row(f"{what}: CPU time", longer["annotating"], "s")
+            yield Row(f"{what}: peak memory", longer["peak_mb"], "MB")
+            yield Row(
+                f"{what}: time / that of 1 MB", longer["annotating"] / short["annotating"], "×", at_most=11
+            )
+
+
+def workers(bench: Bench) -> Iterator[Row]:
+    """Two workers beside one, through the command, start-up included; needs an idle machine"""
+    for workload, system, count in (
+        (bench.abstracts, "ensemble", 30_000),
+        (bench.abstracts, "core", 120_000),
+    ):
+        path = _repeated(workload, count, bench)
+        outputs = {jobs: path.with_suffix(f".{jobs}.tsv") for jobs in (1, 2)}
+        one, two = (
+            in_new_process("command", *_annotating(path, workload, output), *SYSTEMS[system], "--jobs", jobs)
+            for jobs, output in outputs.items()
+        )
+        if not filecmp.cmp(*outputs.values(), shallow=False):
+            raise SystemExit(f"the {system} finds other things with two workers")
+        yield Row(f"{count:,} abstracts, {system}: one worker", one["wall"], "s")
+        what = f"{count:,} abstracts, {system}: two workers / one, same output"
+        yield Row(what, one["wall"] / two["wall"], "×", at_least=1.7)
+
+
+def _repeated(workload: Workload, count: int, bench: Bench) -> Path:
+    path = bench.subfolder("texts") / f"{count}.jsonl"
+    with path.open("w", encoding="utf-8") as file:
+        for number, document in enumerate(islice(cycle(workload.documents), count)):
+            print(json.dumps({"id": str(number), "text": document.text}), file=file)
+    return path
+
+
+def _annotating(path: Path, workload: Workload, output: Path) -> list[object]:
+    return ["annotate", path, "--vocab", workload.index, "-o", output]
+
+
+def _median(runs: list[dict[str, Any]], field: str) -> float:
+    return median(run[field] for run in runs)

@@ -1,0 +1,119 @@
+"""Characters a second on one core: beside the peers, on the UMLS-sized index, and through MongoDB."""
+
+import shutil
+import socket
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import pymongo
+
+from benchmarks.speed import peers
+from benchmarks.speed.timing import Row, side_by_side
+from benchmarks.speed.workloads import Bench, Workload
+from ensemble import Ensemble
+from rysann import Annotator, Vocabulary
+from rysann.text import tokens
+from rysann.vocabulary.opening import build_store
+
+SYSTEMS = {"core": Annotator, "ensemble": Ensemble}
+Runs = dict[str, Callable[[], object]]
+
+
+def core(bench: Bench) -> Iterator[Row]:
+    """The core beside OGER, FastHPOCR and pyahocorasick"""
+    for workload in (bench.abstracts, bench.forms):
+        names, folder = peers.read_names(workload.source), bench.subfolder(workload.source.name.split(".")[0])
+        rivals = {
+            "OGER": (peers.oger(names, folder, stemming=False), 3),
+            "OGER with stems and abbreviations": (peers.oger(names, folder, stemming=True), 3),
+            "FastHPOCR": (peers.fast_hpo_cr(names, folder), 1),
+            "pyahocorasick": (peers.aho_corasick(names), 0.25),
+        }
+        yield from _race("core", workload, rivals, bench.rounds)
+
+
+def ensemble(bench: Bench) -> Iterator[Row]:
+    """The default ensemble beside Gilda"""
+    for workload, target in ((bench.abstracts, 2), (bench.forms, 2), (bench.leipzig, 1)):
+        rivals = {"Gilda": (peers.gilda(peers.read_names(workload.source)), target)}
+        yield from _race("ensemble", workload, rivals, min(bench.rounds, 3))
+
+
+def umls(bench: Bench) -> Iterator[Row]:
+    """Speed on the synthetic index, beside speed on NCIt"""
+    pairs = [
+        (bench.synthetic("questions", 5000), bench.forms),
+        (
+            bench.synthetic("abstracts", 600),
+            Workload("NCBI, NCIt", bench.forms.source, bench.abstracts.documents),
+        ),
+    ]
+    for system, make in SYSTEMS.items():
+        for pair in pairs:
+            runs: Runs = {w.title: partial(make(w.vocabulary).annotate, w.documents) for w in pair}
+            seconds = side_by_side(runs, bench.rounds)
+            large, small = (workload.characters / seconds[workload.title] for workload in pair)
+            yield Row(f"{pair[0].title}: {system}", large / 1000, "k chars/s")
+            yield Row(f"{pair[1].title}: {system}", small / 1000, "k chars/s")
+            yield Row(f"{pair[0].title} / {pair[1].title}: {system}", large / small, "×", at_least=1 / 3)
+
+
+def mongo(bench: Bench) -> Iterator[Row]:
+    """MongoDB on loopback, warm, beside the embedded store"""
+    if shutil.which("mongod") is None:
+        print("Skipped: mongod is not on PATH")
+        return
+    with _mongod() as uri:
+        for workload in (bench.abstracts, bench.forms):
+            stores = {"embedded": workload.vocabulary, "mongo": Vocabulary(build_store(workload.source, uri))}
+            for system, make in SYSTEMS.items():
+                runs: Runs = {
+                    name: partial(make(v).annotate, workload.documents) for name, v in stores.items()
+                }
+                if runs["embedded"]() != runs["mongo"]():
+                    raise SystemExit(f"{workload.title}: the {system} finds other things through MongoDB")
+                seconds = side_by_side(runs, bench.rounds)
+                what = f"{workload.title}: {system}, MongoDB / embedded, same output"
+                yield Row(what, seconds["embedded"] / seconds["mongo"], "×", at_least=0.2)
+
+
+def _race(
+    system: str, workload: Workload, rivals: dict[str, tuple[peers.Peer, float]], rounds: int
+) -> Iterator[Row]:
+    ours = partial(SYSTEMS[system](workload.vocabulary).annotate, workload.documents)
+
+    def with_no_word_cached() -> object:
+        tokens._word_forms.cache_clear()
+        return ours()
+
+    def over_all(peer: peers.Peer) -> list[list]:
+        return [peer(document.text) for document in workload.documents]
+
+    runs: Runs = {f"{system}, every word new": with_no_word_cached, system: ours}
+    runs |= {name: partial(over_all, peer) for name, (peer, _) in rivals.items()}
+    seconds = side_by_side(runs, rounds)
+    for name, spent in seconds.items():
+        yield Row(f"{workload.title}: {name}", workload.characters / spent / 1000, "k chars/s")
+    for name, (_, target) in rivals.items():
+        yield Row(
+            f"{workload.title}: {system} / {name}", seconds[name] / seconds[system], "×", at_least=target
+        )
+
+
+@contextmanager
+def _mongod() -> Iterator[str]:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["mongod", "--dbpath", folder, "--bind_ip", "127.0.0.1", "--port", str(port)]
+        with subprocess.Popen([*command, "--nounixsocket"], stdout=subprocess.DEVNULL) as server:
+            try:
+                with pymongo.MongoClient[dict]("127.0.0.1", port) as client:
+                    client.admin.command("ping")
+                yield f"mongodb://127.0.0.1:{port}/speed"
+            finally:
+                server.kill()

@@ -1,0 +1,84 @@
+"""The texts and indexes that are timed. Those that must be made are kept in a work folder."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from benchmarks import synthetic_umls
+from benchmarks.datasets import DATA, SETS
+from benchmarks.speed.timing import in_new_process
+from rysann import Document, Vocabulary
+from rysann.formats import read_documents
+from rysann.vocabulary.opening import open_store
+
+
+@dataclass(frozen=True)
+class Workload:
+    title: str
+    source: Path
+    documents: list[Document]
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(open_store(self.source))
+
+    @property
+    def index(self) -> Path:
+        return open_store(self.source).path  # type: ignore[attr-defined]
+
+    @property
+    def characters(self) -> int:
+        return sum(len(document.text) for document in self.documents)
+
+
+@dataclass
+class Bench:
+    folder: Path
+    scale: float = 1.0
+    rounds: int = 5
+
+    @cached_property
+    def abstracts(self) -> Workload:
+        splits = [SETS["ncbi"].split(split) for split in ("train", "dev", "test")]
+        return _workload("NCBI, MEDIC", DATA / "vocabularies" / SETS["ncbi"].source, *splits)
+
+    @cached_property
+    def forms(self) -> Workload:
+        splits = [SETS[name].split(split) for name in ("ec", "qa") for split in ("train", "test")]
+        return _workload("forms, NCIt", DATA / "vocabularies" / SETS["ec"].source, *splits)
+
+    @cached_property
+    def leipzig(self) -> Workload:
+        questions = read_documents(DATA / "forms" / "leipzig-ec-unlabelled.csv", text_column="prop_value")
+        return _workload("Leipzig, NCIt", self.forms.source, questions)
+
+    def subfolder(self, name: str) -> Path:
+        (self.folder / name).mkdir(parents=True, exist_ok=True)
+        return self.folder / name
+
+    @property
+    def release(self) -> Path:
+        folder = self.subfolder(f"synthetic-{self.scale:g}")
+        if not (folder / "questions.jsonl").exists():
+            synthetic_umls.generate(folder, self.scale)
+        return folder
+
+    @property
+    def synthetic_index(self) -> Path:
+        return self.release.with_name(f"{self.release.name}.index")
+
+    def build(self) -> dict[str, Any]:
+        return in_new_process("build", self.release / "META", self.synthetic_index, one_thread=False)
+
+    def synthetic(self, kind: str, count: int) -> Workload:
+        """The first `count` of the release's `abstracts` or `questions`."""
+        if not self.synthetic_index.exists():
+            self.build()
+        documents = read_documents(self.release / f"{kind}.jsonl")[:count]
+        return _workload(f"synthetic {kind}", self.synthetic_index, documents)
+
+
+def _workload(title: str, source: Path, *parts: list[Document]) -> Workload:
+    texts = [document.text for part in parts for document in part]
+    return Workload(title, source, [Document(str(number), text) for number, text in enumerate(texts)])
