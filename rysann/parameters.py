@@ -16,7 +16,7 @@ PRESETS = ("default", "paper")
 EVIDENCE = (
     *("synonym", "loose", "rearranged", "inflected", "same_case", "miscased", "acronym", "initials", "short"),
     *("trivial", "functional", "common", "generic"),
-    *("names", "relations", "context", "echo", "outranked", "redefined"),
+    *("names", "relations", "context", "echo", "outranked", "redefined", "reworded"),
 )
 
 

@@ -61,7 +61,7 @@ def _evolve(
     generations: int,
     random: np.random.Generator,
 ) -> Parameters:
-    """A generation is ranked on one small sample, so its leader may be lucky: all samples judge the leaders."""
+    """One small sample ranks a generation, so its leader may be lucky: all samples judge the leaders."""
     home, leaders = population[0], []
     interval = max(1, generations // _CHECKPOINTS)
     for remaining in track(range(generations - 1, -1, -1), "Tuning"):

@@ -21,11 +21,12 @@ from rysann.vocabulary.vocabulary import index_of
 
 SHARES = {"ec": 5, "qa": 5, "gsc": 1, "chebi": 1, "go_bp": 1, "go_cc": 1, "uberon": 1}
 # Evidence that is rare in these sets starts from a belief, and is held closer to it than the rest is to 0.
-PRIORS = {"miscased": -1.5, "generic": -2.5, "redefined": -2.5}
+PRIORS = {"miscased": -1.5, "generic": -2.5}
 # Articles are full of gene symbols, but on a form "rash", "HIV" and "MS" must not be lost for their length.
 FLOORS = {"acronym": -1.5, "initials": -0.5, "short": -0.6}
-# A name as it is spelled beats an inflected one, and a function word in passing is not worth a link.
-CEILINGS = {"inflected": -0.1, "functional": -2.8, "trivial": -2.8}
+# A name as it is spelled beats an inflected one, a function word in passing is not worth a link,
+# and a text's own definition of a short form must override the vocabulary's.
+CEILINGS = {"inflected": -0.1, "functional": -2.8, "trivial": -2.8, "redefined": -4.0}
 RIDGE, PRIOR_RIDGE = 0.00007, 0.0007
 # A reading with no evidence either way has support 16. The filters on uncertainty and strength are lax,
 # so that runners-up are listed.

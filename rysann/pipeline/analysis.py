@@ -10,6 +10,8 @@ from rysann.parameters import Parameters
 from rysann.pipeline import disambiguation, filtering, overlap
 from rysann.pipeline.disambiguation import Scores
 from rysann.pipeline.evidence import Evidence, default_evidence, paper_evidence
+from rysann.pipeline.lexicons import stem_rows
+from rysann.pipeline.rewording import with_rewordings
 from rysann.pipeline.spotting import Readings, spot
 from rysann.text.abbreviations import NO_USES, Uses, find_uses, listing
 from rysann.text.tokens import Tokens, tokenize
@@ -43,7 +45,9 @@ def survey(texts: Sequence[str], index: Index, preset: str, abbreviations: Mappi
     if preset == "paper":
         return Spotted(tokens, NO_USES, readings, paper_evidence(tokens, readings, index))
     uses = find_uses(tokens, len(texts))
-    return Spotted(tokens, uses, readings, default_evidence(tokens, readings, uses, index))
+    stems = stem_rows(tokens, index)
+    readings = with_rewordings(readings, tokens, stems[0], index)
+    return Spotted(tokens, uses, readings, default_evidence(tokens, readings, uses, stems, index))
 
 
 def decide(

@@ -8,7 +8,7 @@ import numpy as np
 from rysann.arrays import Columns, distinct, locate, owners, pair_keys, ranges, run_offsets
 from rysann.parameters import EVIDENCE
 from rysann.pipeline import lexicons
-from rysann.pipeline.spotting import ACRONYM, LOOSE, SYNONYM, TRAITS, TRIVIAL, Readings
+from rysann.pipeline.spotting import ACRONYM, LOOSE, REWORDED, SYNONYM, TRAITS, TRIVIAL, Readings
 from rysann.text.abbreviations import Uses
 from rysann.text.tokens import FUNCTION, SENTENCE, SPACE, STOP, UPPER, Tokens
 from rysann.vocabulary.index import (
@@ -45,10 +45,12 @@ def paper_evidence(tokens: Tokens, readings: Readings, index: Index) -> Evidence
     return Evidence(lexicons.ngram_mass(tokens, readings, index), np.zeros((len(readings), 0), np.float32))
 
 
-def default_evidence(tokens: Tokens, readings: Readings, uses: Uses, index: Index) -> Evidence:
+def default_evidence(
+    tokens: Tokens, readings: Readings, uses: Uses, stems: tuple[np.ndarray, np.ndarray], index: Index
+) -> Evidence:
     """The mass stands on the spot's own length, so a short question weighs as much as a long sentence."""
     mass = np.eye(WINDOW)[np.minimum(readings.last - readings.first, WINDOW) - 1]
-    stem, weight = lexicons.stem_rows(tokens, index)
+    stem, weight = stems
     facts = index.take("concept.facts", readings.concept)
     spot = (tokens, index, readings.first, readings.last, readings.concept)
     found = {
@@ -64,11 +66,12 @@ def default_evidence(tokens: Tokens, readings: Readings, uses: Uses, index: Inde
 
 
 def _of_match(tokens: Tokens, readings: Readings, index: Index) -> Signs:
-    bits = np.unpackbits(readings.traits[None], axis=0, bitorder="little").view(bool)
+    bits = np.unpackbits(readings.traits.astype(np.uint8)[None], axis=0, bitorder="little").view(bool)
     signs = dict(zip(TRAITS, bits, strict=True))
     acronym, characters = signs["acronym"], tokens.end[readings.last - 1] - tokens.start[readings.first]
     crowding = index.header["names"] / (index.header["names"] + _CROWDED)
     return signs | {
+        "reworded": readings.traits & REWORDED > 0,
         # An acronym is hardly ever a preferred name, so that is not held against it twice.
         "synonym": signs["synonym"] & ~acronym,
         "acronym": crowding * acronym,

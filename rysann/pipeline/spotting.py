@@ -25,6 +25,8 @@ from rysann.vocabulary.index import WINDOW, Index
 # How a span relates to the name that it matched; each is one bit of `Readings.traits`.
 TRAITS = ("synonym", "loose", "rearranged", "inflected", "same_case", "miscased", "acronym", "trivial")
 SYNONYM, LOOSE, REARRANGED, INFLECTED, SAME_CASE, MISCASED, ACRONYM, TRIVIAL = (1 << bit for bit in range(8))
+# One more bit, for a rearranged span that only shares its stems with the name.
+REWORDED = 1 << len(TRAITS)
 
 _UPPER, _SHOUTED, _FUNCTIONAL, _NUMERIC, _TRIVIAL = (1 << bit for bit in range(5))
 _NAME_SAMPLE = 64
@@ -124,7 +126,7 @@ def _best_names(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each span and concept, the name that fits best, and how it fits."""
     owner, rows = np.empty(len(entries), np.int64), np.empty(len(entries), np.int64)
-    traits = np.empty(len(entries), np.uint8)
+    traits = np.empty(len(entries), np.uint16)
     count, best = 0, 0
     for span in range(len(spans)):
         widest, letters, kind = spans[span, 0], spans[span, 1], spans[span, 2]

@@ -28,7 +28,7 @@ _IRREGULAR = {
     **ROMAN_NUMERALS,
 }
 _BRITISH = re.compile(
-    r"[ao]e(?=[a-z]{2})|(?<=[a-z]{3})(?:our(?=s?$|al)|is(?=ation|e[sd]?$|ing)|[tb]re(?=s?$))"
+    r"[ao]e(?=[a-z]{2})|oe(?=a$)|(?<=[a-z]{3})(?:our(?=s?$|al)|is(?=ation|e[sd]?$|ing)|[tb]re(?=s?$))"
 )
 _AMERICAN = {"ae": "e", "oe": "e", "our": "or", "is": "iz", "tre": "ter", "bre": "ber"}
 # Singular and plural meet in one form, which need not be a word: stenosis and stenoses give "stenos".

@@ -13,7 +13,8 @@ from rysann.text.normal_forms import key_bytes
 # What stands before a token, from the tightest to the widest.
 GLUED, SPACE, HYPHEN, SYMBOL, PAUSE, SENTENCE, DOCUMENT = range(7)
 # What a word is. UPPER has a capital after its first letter, or is one capital.
-STOP, CONJUNCTION, UPPER, CAPITAL, NUMBER, NUMERAL, FUNCTION = (1 << bit for bit in range(7))
+# LINK joins the parts of a noun phrase.
+STOP, CONJUNCTION, UPPER, CAPITAL, NUMBER, NUMERAL, FUNCTION, LINK = (1 << bit for bit in range(8))
 LONGEST_ACRONYM = 6  # letters
 
 # English's closed classes. Unlike stop words they count within a name, but they say little alone.
@@ -101,6 +102,7 @@ def _word_forms(word: str) -> bytes:
         | NUMBER * word.isdigit()
         | NUMERAL * (folded in normal_forms.ROMAN_NUMERALS)
         | FUNCTION * (folded in _FUNCTION_WORDS)
+        | LINK * (folded in ("of", "in", "the"))
     )
     spellings = (word, folded, normal, normal_forms.stem(normal))
     return b"".join(map(key_bytes, spellings)) + flags.to_bytes(8, "little")
