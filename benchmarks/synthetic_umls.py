@@ -1,6 +1,6 @@
 """Write a synthetic release the size of UMLS, as RRF files, with text to match against it.
 
-    python benchmarks/synthetic_umls.py FOLDER [--scale 0.01] [--seed 0]
+    python -m benchmarks.synthetic_umls FOLDER [--scale 0.01] [--seed 0]
 
 At scale 1 it has 3.5 million concepts, 9 million English names and 60 million MRREL rows, in 6 GB. Words
 follow Zipf's law, five hubs have 100,000 neighbours each, and a string has up to 50 meanings. The words mean

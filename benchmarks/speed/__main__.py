@@ -17,6 +17,7 @@ PARTS = {
         growth.build,
         growth.start,
         throughput.umls,
+        throughput.batches,
         growth.many,
         growth.long,
         growth.workers,

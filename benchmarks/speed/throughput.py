@@ -7,11 +7,12 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 
 import pymongo
 
 from benchmarks.speed import peers
-from benchmarks.speed.timing import Row, side_by_side
+from benchmarks.speed.timing import Row, cpu_seconds, side_by_side
 from benchmarks.speed.workloads import Bench, Workload
 from ensemble import Ensemble
 from rysann import Annotator, Vocabulary
@@ -80,6 +81,19 @@ def mongo(bench: Bench) -> Iterator[Row]:
                 yield Row(what, seconds["embedded"] / seconds["mongo"], "×", at_least=0.2)
 
 
+def batches(bench: Bench) -> Iterator[Row]:
+    """One document a call, beside all in one call"""
+    for workload in (bench.abstracts, bench.forms, bench.synthetic("questions", 1000)):
+        for system, make in SYSTEMS.items():
+            annotate, documents = make(workload.vocabulary).annotate, workload.documents
+            together, apart = annotate(documents), []
+            seconds = cpu_seconds(partial(apart.extend, chain.from_iterable(map(annotate, documents))))
+            if apart != together:
+                raise SystemExit(f"{workload.title}: the {system} finds other things in batches of one")
+            what = f"{workload.title}: {system}, one document a call, same output"
+            yield Row(what, 1000 * seconds / len(documents), "ms")
+
+
 def _race(
     system: str, workload: Workload, rivals: dict[str, tuple[peers.Peer, float]], rounds: int
 ) -> Iterator[Row]:
@@ -92,7 +106,8 @@ def _race(
     def over_all(peer: peers.Peer) -> list[list]:
         return [peer(document.text) for document in workload.documents]
 
-    runs: Runs = {f"{system}, every word new": with_no_word_cached, system: ours}
+    # A second pass would find every word's forms cached, which flatters us. So the first pass is judged.
+    runs: Runs = {system: with_no_word_cached, f"{system}, words cached": ours}
     runs |= {name: partial(over_all, peer) for name, (peer, _) in rivals.items()}
     seconds = side_by_side(runs, rounds)
     for name, spent in seconds.items():
