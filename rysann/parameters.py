@@ -46,6 +46,9 @@ class Parameters:
             for x in (*thresholds, *scales, *self.weights.values())
         ):
             raise InputError("every parameter must be a finite number")
+        # Weights are exponents, and larger ones would overflow.
+        if any(abs(weight) > 20 for weight in self.weights.values()):
+            raise InputError("every weight must be between -20 and 20")
         if len(self.vt) != 4 or min(scales) <= 0 or self.vp < 1:
             raise InputError("v0 and the four values of vt must be above 0, and vp at least 1")
 
