@@ -1,13 +1,11 @@
 """Other annotators' saved output, read as members of the ensemble."""
 
-from ensemble.tools.export import EXPORT_TOOLS, export_for
-from ensemble.tools.loading import read_tool, read_tool_content, read_tools, tools_in
+from ensemble.tools.export import export_for
+from ensemble.tools.loading import read_tool, read_tool_content, read_tools
 from ensemble.tools.output import ToolOutput, ToolReport
 from ensemble.tools.reader import Mention, Reader, Record, Source
-from ensemble.tools.registry import readers
 
 __all__ = [
-    "EXPORT_TOOLS",
     "Mention",
     "Reader",
     "Record",
@@ -18,6 +16,4 @@ __all__ = [
     "read_tool",
     "read_tool_content",
     "read_tools",
-    "readers",
-    "tools_in",
 ]

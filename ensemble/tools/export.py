@@ -14,6 +14,7 @@ from typing import NamedTuple
 from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.files import PathLike, replacing
+from rysann.formats.reading import counted
 
 FILE_LIST = ".rysann-files"
 MAX_ID_CHARACTERS = 200
@@ -43,7 +44,6 @@ _TARGETS = {
         ascii_only=False,
     ),
 }
-EXPORT_TOOLS = tuple(_TARGETS)
 _PUNCTUATION = dict(zip("‐‑‒–—−‘’“”", "------''\"\"", strict=True))
 
 
@@ -51,7 +51,7 @@ def export_for(tool: str, documents: Iterable[Document], path: PathLike) -> str:
     """Write the tool's input (a file for MetaMap, else a folder), and return the command to run."""
     name = re.sub(r"[\W_]|coder$", "", tool.lower())
     if name not in _TARGETS:
-        raise InputError(f"cannot export for {tool!r}; choose one of {', '.join(EXPORT_TOOLS)}")
+        raise InputError(f"cannot export for {tool!r}; choose one of {', '.join(_TARGETS)}")
     target, path = _TARGETS[name], Path(path).resolve()
     texts = _by_safe_id(list(documents), target.ascii_only)
     if name == "metamap":
@@ -64,8 +64,8 @@ def export_for(tool: str, documents: Iterable[Document], path: PathLike) -> str:
     places = {"input": str(path), "output": output, "files": str(path / FILE_LIST)}
     quoted = {key: shlex.quote(value) for key, value in places.items()}
     logging.getLogger("rysann").info(
-        "Wrote %d documents to %s. Once the tool has run, add: --tool %s=%s",
-        len(texts),
+        "Wrote %s to %s. Once the tool has run, add: --tool %s=%s",
+        counted(len(texts), "document"),
         path,
         name,
         quoted["output"],

@@ -1,6 +1,7 @@
 """From files of tool output to members: recognise, pair, align, map ids, collapse repeats."""
 
 import logging
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -77,13 +78,9 @@ def read_tool_content(
 
 
 def tool_name(path: Path) -> str:
-    return (
-        path.resolve().name
-        if path.name in ("", "..")
-        else path.name
-        if path.is_dir()
-        else Path(path.name.removesuffix(".gz")).stem
-    )
+    if path.is_dir():
+        return Path(os.path.abspath(path)).name
+    return Path(path.name.removesuffix(".gz")).stem
 
 
 def _hidden(name: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rysann.documents import Annotation, Document
+from rysann.formats.reading import counted
 
 
 @dataclass
@@ -45,8 +46,7 @@ class ToolReport:
             parts.append(f"{self.other_documents:,} for other documents")
         if self.skipped_files:
             parts.append(f"skipped {examples(self.skipped_files)}")
-        documents = f"{self.documents:,} document{'s' * (self.documents != 1)}"
-        return f"{' and '.join(self.formats)}, {documents}: {', '.join(parts)}"
+        return f"{' and '.join(self.formats)}, {counted(self.documents, 'document')}: {', '.join(parts)}"
 
 
 def examples(names: Iterable[str]) -> str:

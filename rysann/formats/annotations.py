@@ -11,6 +11,7 @@ from rysann.documents import Annotation, Document, RunnerUp
 from rysann.errors import InputError
 from rysann.formats.delimited import as_text, from_text, quote, unquote
 from rysann.formats.pubtator import one_line
+from rysann.formats.reading import counted
 from rysann.formats.source import Source
 from rysann.formats.tables import read_table
 
@@ -81,10 +82,10 @@ def read(source: Source) -> Iterator[Annotation]:
             found = found._replace(start=None, end=None)
         yield found
     if backwards:
-        message = (
-            "%s: %d spans end before they start, the first on line %d; their concepts count without a span"
+        message = "%s: ignored %s with the end before the start, the first on line %d; the concepts count"
+        logging.getLogger("rysann").warning(
+            message, table.path, counted(len(backwards), "span"), backwards[0]
         )
-        logging.getLogger("rysann").warning(message, table.path, len(backwards), backwards[0])
 
 
 def _annotation(cells: list[str]) -> Annotation:

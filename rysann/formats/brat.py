@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -34,17 +35,17 @@ def read(source: Source, options: Options) -> Entries:
     standoff = Source(source.path.with_suffix(".ann"))
     text = Source(source.path.with_suffix(".txt")).text()
     doc_id = unquote(source.stem)
+    folded = _folded_line_ends(text, standoff)
     spans: dict[str, Annotation] = {}
     links, flags = [], set()
     for number, line in enumerate(standoff.lines(), 1):
         line = line.strip()
         if span := SPAN.fullmatch(line):
             offsets = [int(offset) for offset in re.split("[ ;]", span[3])]
-            start, end = min(offsets), max(offsets)
-            moved = len(offsets) == 2 and span[4] and span[4].split() != text[start:end].split()
-            if end > len(text) or moved:
+            start, end = (offset + bisect_left(folded, offset) for offset in (min(offsets), max(offsets)))
+            if end > len(text) or len(offsets) == 2 and not _fits(span[4], text[start:end]):
                 message = f"the text does not have {span[4] or span[1]!r} at {start}..{end}"
-                raise InputError(f"{message}; was it or its line endings changed?", standoff.path, number)
+                raise InputError(f"{message}; was it changed?", standoff.path, number)
             spans[span[1]] = Annotation(doc_id, start, end, text[start:end], "", types=(span[2],))
         elif reference := REFERENCE.fullmatch(line):
             links.append((number, reference[1], reference[2], reference[3] or ""))
@@ -62,6 +63,21 @@ def read(source: Source, options: Options) -> Entries:
         elif target.startswith("T"):
             raise InputError(f"there is no mention {target}", standoff.path, number)
     yield None, corpus_document(doc_id, text, mentions, labelled=not _is_ours(source.path.parent))
+
+
+def _fits(written: str | None, covered: str) -> bool:
+    return not written or written.split() == covered.split()
+
+
+def _folded_line_ends(text: str, standoff: Source) -> list[int]:
+    """Where the offsets count a CRLF as one character, as after a checkout on Windows."""
+    if "\r\n" not in text:
+        return []
+    spans = filter(None, (SPAN.fullmatch(line.strip()) for line in standoff.lines()))
+    whole = [(slice(*map(int, span[3].split())), span[4]) for span in spans if ";" not in span[3]]
+    if all(_fits(written, text[place]) for place, written in whole):
+        return []
+    return [found.start() - number for number, found in enumerate(re.finditer("\r\n", text))]
 
 
 def write_folder(path: Path, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:

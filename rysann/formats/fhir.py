@@ -11,7 +11,7 @@ from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.formats.codes import Code, Revision, gold, join_id, split_id, system_named
 from rysann.formats.json_text import Route, array_splices, containers, objects, parse_json
-from rysann.formats.reading import Entries, Options, plain_text
+from rysann.formats.reading import Entries, Options, counted, plain_text
 from rysann.formats.source import Source
 from rysann.formats.splicing import encode_like, splice
 
@@ -35,7 +35,7 @@ def read(source: Source, options: Options) -> Entries:
         else:
             wordless += 1
     if wordless:
-        log.info("%s: left out %d items that only display text or have none", source.path, wordless)
+        log.info("%s: left out %s with only display text, or none", source.path, counted(wordless, "item"))
 
 
 def _questions(root: Any, source: Source, options: Options) -> Iterator[Question]:

@@ -14,7 +14,7 @@ from rysann.documents import Annotation, Document
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.formats import annotations, brat, recognition, records
-from rysann.formats.reading import Options, fail
+from rysann.formats.reading import Options, counted, fail
 from rysann.formats.source import Source
 
 Inputs = PathLike | Iterable[PathLike]
@@ -134,7 +134,7 @@ def _files(path: PathLike) -> Iterator[tuple[PathLike, str]]:
     if not found:
         raise InputError("the folder holds no text, table or form", path)
     if others:
-        log.warning("%s: left out %d files of other kinds, such as %s", path, others, example)
+        log.warning("%s: left out %s of other kinds, such as %s", path, counted(others, "file"), example)
 
 
 class _Ids:

@@ -7,6 +7,7 @@ from rysann.errors import InputError
 from rysann.files import PathLike, replacing
 from rysann.formats.annotations import TRUTH
 from rysann.formats.delimited import as_text, from_text, quote
+from rysann.formats.reading import counted
 from rysann.formats.tables import read_table
 
 JUDGEMENT = ("doc_id", "concept_id", "correct")
@@ -37,7 +38,7 @@ def read_judgements(path: PathLike) -> dict[tuple[str, str], bool]:
         elif judgements.setdefault((doc_id, concept_id), correct) != correct:
             raise InputError(f"{concept_id} in {doc_id} is judged both right and wrong", path, line)
     if unjudged:
-        log.warning("%s: %d rows have no verdict yet, and count as unknown", path, unjudged)
+        log.warning("%s: %s with no verdict yet will count as unknown", path, counted(unjudged, "row"))
     return judgements
 
 

@@ -9,7 +9,7 @@ from rysann.formats.cells import CellEdits
 from rysann.formats.codes import Code, Revision
 from rysann.formats.delimited import as_text, from_text
 from rysann.formats.pubtator import one_line
-from rysann.formats.reading import Entries, Options, split_ids
+from rysann.formats.reading import Entries, Options, counted, split_ids
 from rysann.formats.tables import Row, Table
 
 TEXT = ("question", "question_text", "questions", "criterion", "text")
@@ -29,7 +29,8 @@ def read(table: Table, options: Options) -> Entries:
         else:
             empty, first = empty + 1, first or row.line
     if empty:
-        log.warning("%s: left out %d rows with no question, the first on line %d", table.path, empty, first)
+        rows = counted(empty, "row")
+        log.warning("%s: left out %s with no question, the first on line %d", table.path, rows, first)
 
 
 def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document | None]]:

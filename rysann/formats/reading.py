@@ -24,6 +24,10 @@ def plain_text(label: str) -> str:
     return " ".join(re.sub(r"&#?\w{1,30};", lambda entity: html.unescape(entity[0]), text).split())
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def fail(error: InputError) -> None:
     raise error
 

@@ -11,7 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ensemble.tools import read_tool, read_tool_content, readers
+from ensemble.tools import read_tool, read_tool_content
+from ensemble.tools.registry import readers
 from rysann.documents import Document
 from rysann.errors import InputError
 

@@ -4,7 +4,8 @@ import csv
 
 import pytest
 
-from ensemble.tools import Source, read_tool, read_tools, readers
+from ensemble.tools import Source, read_tool, read_tools
+from ensemble.tools.registry import readers
 from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.files import read_text

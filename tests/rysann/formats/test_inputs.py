@@ -77,6 +77,13 @@ def test_brat(save):
         read_documents(folder)
 
 
+@pytest.mark.parametrize("start", [8, 10], ids=["counted with LF", "counted with CRLF"])
+def test_brat_with_windows_line_ends(save, start):
+    folder = save("c/a.txt", "Cough.\r\n\r\nFever\r\n").parent
+    save("c/a.ann", f"T1\tSign {start} {start + 5}\tFever\nN1\tReference T1 HP:1\tFever\n")
+    assert [m[1:4] for m in read_documents(folder)[0].mentions] == [(10, 15, "Fever")]
+
+
 @pytest.mark.parametrize("offset", [12, 13, 2], ids=["code points", "bytes", "in the passage"])
 def test_bioc_offsets(save, offset):
     found = {"infons": {"cui": "C1"}, "text": "gout", "locations": [{"offset": offset, "length": 4}]}
