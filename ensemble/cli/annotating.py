@@ -5,7 +5,7 @@ from dataclasses import asdict
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated
 
-from ensemble.cli.messages import counted, log
+from ensemble.cli.messages import log
 from ensemble.cli.options import (
     Columns,
     Fusion,
@@ -15,6 +15,7 @@ from ensemble.cli.options import (
     Vocabulary,
     Workers,
     check_output,
+    flag,
     option,
 )
 
@@ -25,7 +26,7 @@ _OUTPUT = (
     "The input form's own extension gives the form with codes. Others: .tsv, .csv, .xlsx, .jsonl, .html, "
     ".pubtator, .bioc.xml, .bioc.json, .brat. Default: standard output."
 )
-_EXPLAIN = "Print each concept's probability, votes, matched name and rivals."
+_EXPLAIN = "Print each concept's score, votes, matched name and rivals."
 _UNCODED_QUOTED = 10
 
 
@@ -38,8 +39,8 @@ def annotate(
     fusion: Fusion,
     workers: Workers,
     output: Annotated[str | None, option("--output", "-o", metavar="OUT", help=_OUTPUT)] = None,
-    explain: Annotated[bool, option("--explain", help=_EXPLAIN)] = False,
-    resume: Annotated[bool, option("--resume", help="Go on with an interrupted run.")] = False,
+    explain: Annotated[bool, flag("--explain", _EXPLAIN)] = False,
+    resume: Annotated[bool, flag("--resume", "Go on with an interrupted run.")] = False,
 ) -> None:
     """Link forms or text to concepts."""
     from ensemble.writing import annotate_to_file
@@ -57,6 +58,7 @@ def annotate(
         from ensemble.cli.terminal import document_printer
 
         show = document_printer(explain)
+        log.info("Listing: score (a combiner's is a probability), concept, “words”, [the members that voted]")
     summary = annotate_to_file(
         ensemble,
         chain(read, stream),
@@ -71,6 +73,8 @@ def annotate(
 
 
 def _sum_up(summary: "Summary", output: str | None) -> None:
+    from rysann.formats.reading import counted
+
     found = f"{counted(summary.annotations, 'annotation')} in {counted(summary.documents, 'document')}"
     log.info("%s%s", found, f", written to {output}" if output not in (None, "-") else "")
     if not summary.uncoded:

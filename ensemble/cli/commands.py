@@ -11,6 +11,7 @@ import typer
 
 from ensemble.cli import annotating, scoring, servers, training, vocab
 from ensemble.cli.messages import log
+from ensemble.cli.options import option
 
 _SETTINGS: dict[str, Any] = {
     "add_completion": False,
@@ -22,7 +23,7 @@ _QUIET = inspect.Parameter(
     "quiet",
     inspect.Parameter.KEYWORD_ONLY,
     default=False,
-    annotation=Annotated[bool, typer.Option("--quiet", "-q", help="Show only warnings and errors.")],
+    annotation=Annotated[bool, option("--quiet", "-q", metavar="", help="Show only warnings and errors.")],
 )
 
 
@@ -64,7 +65,7 @@ app = typer.Typer(**_SETTINGS)
 @app.callback()
 def _rysann(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+        bool, option("--version", metavar="", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     """Link medical forms and text to concepts, by combining annotators.

@@ -26,10 +26,6 @@ def say(message: str) -> None:
     print(printable(without_credentials(message)), file=sys.stderr)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def skip(error: Exception) -> None:
     """Name a bad document, and let the run go on."""
     _skipped.append(str(error))

@@ -21,13 +21,17 @@ def option(*names: str, help: str, metavar: str | None = None, panel: str | None
     return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=panel, **more)
 
 
+def flag(name: str, help: str, panel: str | None = None) -> Any:
+    return option(name, help=help, metavar="", panel=panel)
+
+
 def _in(panel: str, metavar: str | None, help: str, *names: str) -> Any:
     return option(*names, help=help, metavar=metavar, panel=panel)
 
 
 _INPUTS = "Forms, tables, texts or folders; - for standard input."
 Inputs = Annotated[list[str], typer.Argument(metavar="INPUT", help=_INPUTS)]
-Json = Annotated[bool, option("--json", help="Print JSON.")]
+Json = Annotated[bool, flag("--json", "Print JSON.")]
 Seed = Annotated[int, option(metavar="N", min=0, max=2**32 - 1, help="Seed of every random choice.")]
 Size = Annotated[int | None, option(metavar="N", min=2, help="Train on a sample of N labelled candidates.")]
 TpRatio = Annotated[float | None, option(metavar="R", help="The sample's share of correct candidates.")]
@@ -56,9 +60,7 @@ class Columns:
     text_column: Annotated[str | None, _in("Input", "NAME", "The column that holds the text.")] = None
     id_column: Annotated[str | None, _in("Input", "NAME", "The column that holds the document id.")] = None
     label_column: Annotated[str | None, _in("Input", "NAME", "The column that holds gold concepts.")] = None
-    answers: Annotated[bool, _in("Input", None, "Also read answer choices and code lists.", "--answers")] = (
-        False
-    )
+    answers: Annotated[bool, flag("--answers", "Also read answer choices and code lists.", "Input")] = False
 
     def keywords(self) -> dict[str, Any]:
         return {**asdict(self), "on_skip": skip}
@@ -104,9 +106,7 @@ class Vocabulary(Filters):
 @dataclass
 class Tools:
     tool: Annotated[Texts, _in("Members", "[NAME=]PATH", "Another annotator's output; repeatable.")] = None
-    tools: Annotated[Texts, _in("Members", "DIR", "A folder in which each entry is one tool's output.")] = (
-        None
-    )
+    tools: Annotated[Texts, _in("Members", "DIR", "A folder with one entry for each tool.")] = None
 
     def paths(self) -> dict[str, Path]:
         from ensemble.tools.loading import tool_name, tools_in
@@ -114,9 +114,7 @@ class Tools:
 
         named = [pair for folder in self.tools or () for pair in tools_in(folder).items()]
         for given in self.tool or ():
-            name, _, path = (
-                ("", "", given) if os.path.exists(given) or "=" not in given else given.partition("=")
-            )
+            name, path = given.split("=", 1) if "=" in given and not os.path.exists(given) else ("", given)
             if not os.path.exists(path):
                 raise InputError("cannot read it: no such file or folder", path or given)
             named.append((name or tool_name(Path(path)), Path(path)))
@@ -147,7 +145,7 @@ class Members:
     preset: Annotated[Literal["default", "paper"] | None, _in("Members", None, _PRESET)] = None
     parameters: Annotated[str | None, _in("Members", "FILE", "Parameters from rysann tune.")] = None
     abbreviations: Annotated[str | None, _in("Members", "FILE", "A table of short and long forms.")] = None
-    nested: Annotated[bool, _in("Members", None, "Keep matches inside longer ones.", "--nested")] = False
+    nested: Annotated[bool, flag("--nested", "Keep matches inside longer ones.", "Members")] = False
 
     def files(self) -> list[str | None]:
         return [self.parameters, self.abbreviations]

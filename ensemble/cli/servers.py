@@ -30,7 +30,9 @@ def review(
     decisions: Annotated[
         str | None, option(metavar="FILE", help="Where the work is kept. Default: FORM.review.sqlite.")
     ] = None,
-    browser: Annotated[bool, option(help="Open the page in a browser, when run in a terminal.")] = True,
+    browser: Annotated[
+        bool, option(metavar="", help="Open the page in a browser, when run in a terminal.")
+    ] = True,
 ) -> None:
     """Judge candidates on a local page, which trains a combiner as you go."""
     import sys

@@ -50,11 +50,13 @@ def _line(found: "Annotation", width: int) -> Text:
         f"  {printable(found.name)}  ",
         ("implied" if found.start is None else f"“{printable(found.text)}”", "dim"),
         ("  negated" if found.negated else "", "red"),
+        (f"  [{printable(', '.join(found.votes))}]" if found.votes else "", "dim"),
     )
 
 
 def _reasons(found: "Annotation") -> Iterable[str]:
-    yield f"votes: {', '.join(found.votes) or 'none; it was a runner-up'}"
+    if not found.votes:
+        yield "no votes: it was only a member's runner-up"
     if found.matched_name:
         yield f"matched name: {found.matched_name}"
     if found.support is not None and found.uncertainty is not None:

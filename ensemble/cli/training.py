@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ensemble.cli.messages import counted, log
+from ensemble.cli.messages import log
 from ensemble.cli.options import (
     Columns,
     Inputs,
@@ -42,6 +42,7 @@ def train(
 ) -> None:
     """Train a combiner on labelled documents, or on judged candidates."""
     from rysann.formats import read_judgements
+    from rysann.formats.reading import counted
 
     check_output(output, *inputs, labels, *vocabulary.files(), *tools.files(), *members.files())
     documents = columns.read(inputs)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ensemble.cli.messages import counted, log
+from ensemble.cli.messages import log
 from ensemble.cli.options import Filters, Json, Vocabulary, option
 
 _TARGET = "An index file, or a MongoDB URI to publish at."
@@ -50,6 +50,7 @@ def lookup(
 ) -> None:
     """Find concepts by id or name."""
     from ensemble.cli.terminal import print_fields, print_table
+    from rysann.formats.reading import counted
 
     query, opened = " ".join(words), vocabulary.open()
     concepts = opened.search(query, 1 if opened.resolve([query])[0] else limit)

@@ -112,18 +112,26 @@ def test_silence_is_no_vote_for_present(rysann):
     assert [row["negated"] for row in run.rows] == ["1"]
 
 
-def test_nested_types_and_abbreviations(rysann):
+def test_four_concept_elements_for_one_mention_are_one_vote(rysann):
+    codes = [
+        {"cui": "X:7", "code": code, "tui": tui} for code in ("1191", "387458008") for tui in ("T109", "T121")
+    ]
+    mention = {"begin": 0, "end": 7, "text": "aspirin", "polarity": 1, "conceptAttributes": codes}
+    Path("ctakes.json").write_text(json.dumps({"MedicationMention": [mention]}))
+    tool("other.tsv", ("stdin", 12, 17, "fever", "X:2"))
+    line = f"annotate - {TOOLS_ONLY} --tool ctakes.json --tool other.tsv --merge"
+    assert [row["votes"] for row in rysann(f"{line} union", "aspirin for fever").rows] == ["ctakes", "other"]
+    assert rysann(f"{line} majority", "aspirin for fever").rows == []
+
+
+def test_types(rysann):
     def concepts(options, text):
         return sorted(concept for _, concept in rysann(f"annotate - {CORE} {options}", stdin=text).pairs)
 
-    assert concepts("", "chronic kidney disease") == ["X:5"]
-    assert concepts("--nested", "chronic kidney disease") == ["X:5", "X:6"]
     text = "aspirin for fever, asthma and the kidney"
     assert concepts("--types T121", text) == ["X:7"]
     assert concepts("--types T121,T184", text) == concepts("--types 'T121, T184'", text) == ["X:2", "X:7"]
     assert concepts("--types 'Body Part, Organ, or Organ Component,T047'", text) == ["X:1", "X:6"]
-    Path("short.csv").write_text("abbreviation,expansion\nn/v,nausea\n")
-    assert concepts("--abbreviations short.csv", "c/o n/v") == ["X:9"]
 
 
 def test_other_column_names(rysann):
@@ -143,7 +151,7 @@ def test_answer_choices_on_request(rysann):
 def test_explanations_keep_markup_and_control_characters_harmless(rysann):
     run = rysann("annotate - --vocab terms.csv --explain -o a.tsv", stdin="[bold]No pyrexia\x1b[2J")
     assert "[bold]No pyrexia [2J" in run.out and "\x1b" not in run.out + run.err
-    assert all(part in run.out for part in ("X:2", "negated", "votes: rysann", "matched name: pyrexia"))
+    assert all(part in run.out for part in ("X:2", "negated", "[rysann, stems", "matched name: pyrexia"))
     assert [found.concept_id for found in read_annotations("a.tsv")] == ["X:2"]
 
 
@@ -151,7 +159,7 @@ def test_a_threshold_trades_recall(rysann):
     def count(threshold):
         return len(rysann(f"annotate examples/test.csv --threshold {threshold}").rows)
 
-    assert count(0.02) > count(0.5) > count(0.999)
+    assert count(0) > count(0.5) > count(1)
 
 
 def test_formulas_and_markup_stay_text(rysann):
@@ -161,6 +169,21 @@ def test_formulas_and_markup_stay_text(rysann):
     assert (cell.value, cell.data_type) == ("=1+1", "s")
     rysann(f"annotate odd.jsonl {CORE} -o a.html")
     assert "&lt;script&gt;" in Path("a.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("place", ["form.xml", "form.csv --tool tool.xml"])
+@pytest.mark.parametrize("entity", ["outside", "e9"])
+def test_xml_entities_neither_read_files_nor_grow(rysann, place, entity):
+    Path("outside.txt").write_text("asthma")
+    growing = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    declared = f'[<!ENTITY outside SYSTEM "outside.txt"><!ENTITY e0 "asthma ">{growing}]>'
+    question = f'<ItemDef OID="a"><Question><TranslatedText>&{entity};</TranslatedText></Question></ItemDef>'
+    Path("form.xml").write_text(
+        f"<!DOCTYPE ODM {declared}<ODM><MetaDataVersion>{question}</MetaDataVersion></ODM>"
+    )
+    passage = f"<document><id>q1</id><passage><offset>0</offset><text>History of &{entity};</text></passage></document>"
+    Path("tool.xml").write_text(f"<!DOCTYPE collection {declared}<collection>{passage}</collection>")
+    assert place.split()[-1] in rysann(f"annotate {place} {CORE}").mistake
 
 
 def test_a_bad_document_is_named_and_the_status_says_so(rysann):

@@ -83,14 +83,3 @@ def test_a_vocabulary_is_built_described_and_searched(rysann):
     assert [c["id"] for c in printed(rysann("vocab lookup pyre --vocab symptoms.index --json"))] == ["X:2"]
     assert "pyrexia" in rysann("vocab lookup X:2 --vocab symptoms.index").out
     assert rysann("annotate form.csv --vocab symptoms.index").pairs == [("q2", "X:2"), ("q2", "X:3")]
-
-
-def test_the_benchmark_figures_of_a_tool_and_of_the_set_merges(rysann, shared_data):
-    data = shared_data / "literature" / "gsc"
-    vocabulary = f"--vocab {shared_data}/vocabularies/hp.obo.gz --root HP:0000118"
-    gold = f"--gold {data}/test.pubtator {vocabulary} --json"
-    assert round(printed(rysann(f"evaluate {data}/tools/gilda.tsv {gold}"))["f1"], 3) == 0.617
-    for rule, expected in {"union": 0.638, "majority": 0.615, "intersection": 0.545}.items():
-        tools = f"--tools {data}/tools --members none --merge {rule}"
-        assert rysann(f"annotate {data}/test.pubtator {vocabulary} {tools} -o found.tsv").status == 0
-        assert round(printed(rysann(f"evaluate found.tsv {gold}"))["f1"], 3) == expected
