@@ -1,7 +1,9 @@
-"""Fail unless the installed rysann holds every file of the source's packages, and claims no other name."""
+"""Fail unless the installed rysann holds all its files, claims no other name, and works offline."""
 
+import os
 import subprocess
 import sys
+import tempfile
 from importlib.metadata import files
 
 listing = ["git", "-C", sys.argv[1], "ls-files", "rysann", "ensemble", "models"]
@@ -13,3 +15,17 @@ if missing := wanted - installed:
 names = {path.split("/")[0] for path in installed if ".dist-info/" not in path} - {".."}
 if names != {"rysann", "ensemble", "rysann_models"}:
     sys.exit(f"the install claims the names {', '.join(sorted(names))}")
+
+
+def refuse_the_network(event: str, arguments: tuple[object, ...]) -> None:
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto"):
+        print(f"a first run used the network: {event}", file=sys.stderr, flush=True)
+        os._exit(1)  # An exception could be caught and forgotten.
+
+
+sys.addaudithook(refuse_the_network)
+with tempfile.TemporaryDirectory() as os.environ["RYSANN_CACHE"]:
+    from ensemble import Ensemble
+
+    if (found := [each.concept_id for each in Ensemble().annotate("asthma")]) != ["HP:0002099"]:
+        sys.exit(f"asthma gave {found}")

@@ -6,7 +6,6 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 import sysconfig
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathlib import Path
 import pytest
 import typer
 
+from ensemble.cli import main
 from ensemble.cli.commands import app
 
 ROOT = Path(__file__).parents[1]
@@ -25,17 +25,21 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relativ
 
 
 @pytest.mark.parametrize("name", RUNNABLE)
-def test_the_examples_run(name, tmp_path):
+def test_the_examples_run(name, tmp_path, monkeypatch):
     text = next(page for page in PAGES if page.name == name).read_text("utf-8")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    environment = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     shell, python = (
         "".join(re.findall(rf"^```{kind}\n(.*?)^```", text, re.M | re.S)) for kind in ("sh", "python")
     )
     assert shell or python
-    for command in (["sh", "-ec", shell], [sys.executable, "-c", python]):
-        run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-        assert run.returncode == 0, run.stderr
+    for line in shell.splitlines():
+        program, *words = shlex.split(line)
+        # A new process for each command would spend most of the time on imports.
+        status = main(words) if program == "rysann" else subprocess.run(line, shell=True).returncode
+        assert status == 0, line
+    exec(python, {"__name__": "__main__"})
 
 
 @each_page
