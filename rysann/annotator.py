@@ -1,6 +1,8 @@
 """RysannMD (Cuzzola, Jovanović and Bagheri, 2017)."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import repeat
 
@@ -85,6 +87,19 @@ def names_for(index: Index, names: np.ndarray) -> list[str]:
     return np.array(texts, object)[place].tolist()
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Annotations hold no cycles, yet making many sets off collections that walk the caller's whole heap."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@collector_paused()
 def annotations_of(
     documents: Sequence[Document], spotted: Spotted, outcome: Outcome, index: Index
 ) -> list[Annotation]:

@@ -30,6 +30,7 @@ _IRREGULAR = {
 _BRITISH = re.compile(
     r"[ao]e(?=[a-z]{2})|oe(?=a$)|(?<=[a-z]{3})(?:our(?=s?$|al)|is(?=ation|e[sd]?$|ing)|[tb]re(?=s?$))"
 )
+_MAYBE_BRITISH = re.compile("ae|oe|our|is[aei]|tre|bre")  # a quicker first test
 _AMERICAN = {"ae": "e", "oe": "e", "our": "or", "is": "iz", "tre": "ter", "bre": "ber"}
 # Singular and plural meet in one form, which need not be a word: stenosis and stenoses give "stenos".
 _PLURAL = re.compile(
@@ -39,8 +40,10 @@ _PLURAL = re.compile(
 _DERIVATION = re.compile(
     r"(?<=[a-z]{4})(?:(?:at)?(?:ous|ou|osi|os|ot)|(?<=as)t|t?ic|i?al|ar|i?um|i?us?|i?a|i|e)$"
 )
+_LONGEST_PLURAL, _LONGEST_DERIVATION = 3, 5
 # The original algorithm, because it is frozen: a new release of the library cannot change an index's keys.
 _porter = Stemmer.Stemmer("porter", 0)
+_EMPTY_HASH = blake2b(digest_size=8)  # quicker to copy than to make
 
 
 def folded(word: str) -> str:
@@ -60,10 +63,13 @@ def normal(word: str) -> str:
         return _IRREGULAR[word]
     if len(word) < 4 or word in STOP_WORDS:
         return word
-    word = _BRITISH.sub(lambda match: _AMERICAN[match[0]], word)
+    if _MAYBE_BRITISH.search(word):
+        word = _BRITISH.sub(lambda match: _AMERICAN[match[0]], word)
     if word.endswith(("li", "vi", "bi", "ci", "gi", "ei", "hi")):
         return word[:-1] + "us"
-    return _PLURAL.sub(lambda match: "y" if match[0] == "ies" else "", word, count=1)
+    if word[-1] in "sea" and (ending := _PLURAL.search(word, len(word) - _LONGEST_PLURAL)):
+        return word[: ending.start()] + "y" * (ending[0] == "ies")
+    return word
 
 
 def stem(normal_form: str) -> str:
@@ -72,8 +78,12 @@ def stem(normal_form: str) -> str:
         return normal_form
     # The normal form of a word in -sis or -se has lost an ending that the stemmer needs.
     word = normal_form + "e" if normal_form[-1] == "s" and normal_form[-2] not in "siu" else normal_form
-    return _DERIVATION.sub("", _porter.stemWord(word), count=1)
+    word = _porter.stemWord(word)
+    ending = _DERIVATION.search(word, len(word) - _LONGEST_DERIVATION)
+    return word[: ending.start()] if ending else word
 
 
 def key_bytes(text: str) -> bytes:
-    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    hasher = _EMPTY_HASH.copy()
+    hasher.update(text.encode("utf-8", "surrogatepass"))
+    return hasher.digest()

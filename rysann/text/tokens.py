@@ -25,6 +25,17 @@ _FUNCTION_WORDS = normal_forms.STOP_WORDS | frozenset(
     less least many more most much neither no none not several some one two three four five
     six seven eight nine ten again already ever here however just now only still too very yet me us""".split()  # noqa: SIM905
 )
+_CLASSES = {
+    STOP: normal_forms.STOP_WORDS,
+    CONJUNCTION: normal_forms.CONJUNCTIONS,
+    NUMERAL: frozenset(normal_forms.ROMAN_NUMERALS),
+    FUNCTION: _FUNCTION_WORDS,
+    LINK: frozenset(["of", "in", "the"]),
+}
+_CLOSED_CLASSES = {
+    word: sum(flag for flag, members in _CLASSES.items() if word in members)
+    for word in frozenset().union(*_CLASSES.values())
+}
 
 _LOWER, _CAPITAL, _DIGIT, _GREEK, _BLANK, _DASH, _SYMBOL, _COMMA, _PERIOD, _NEWLINE, _APOSTROPHE = range(11)
 _FORMS = np.dtype(
@@ -92,20 +103,19 @@ def tokenize(texts: Sequence[str]) -> Tokens:
 
 @lru_cache(1 << 17)
 def _word_forms(word: str) -> bytes:
-    folded, normal = normal_forms.folded(word), normal_forms.normal(word)
-    upper = word.isupper() or word[1:] != word[1:].lower()
-    flags = (
-        STOP * (folded in normal_forms.STOP_WORDS and not upper)
-        | CONJUNCTION * (folded in normal_forms.CONJUNCTIONS)
-        | UPPER * upper
-        | CAPITAL * word[0].isupper()
-        | NUMBER * word.isdigit()
-        | NUMERAL * (folded in normal_forms.ROMAN_NUMERALS)
-        | FUNCTION * (folded in _FUNCTION_WORDS)
-        | LINK * (folded in ("of", "in", "the"))
-    )
-    spellings = (word, folded, normal, normal_forms.stem(normal))
-    return b"".join(map(key_bytes, spellings)) + flags.to_bytes(8, "little")
+    """A row of _FORMS. Most of a word's spellings are the same, and share a key."""
+    folded, surface = normal_forms.folded(word), key_bytes(word)
+    flags = _CLOSED_CLASSES.get(folded, 0) | NUMBER * word.isdigit() | CAPITAL * word[0].isupper()
+    if word.isupper() or word[1:] != word[1:].lower():
+        flags = flags & ~STOP | UPPER
+    elif folded != word and word.isascii():
+        return surface + _word_forms(folded)[8:-8] + flags.to_bytes(8, "little")
+    normal = normal_forms.normal(word)
+    stem = normal_forms.stem(normal)
+    folded_key = surface if folded == word else key_bytes(folded)
+    normal_key = folded_key if normal == folded else key_bytes(normal)
+    stem_key = normal_key if stem == normal else key_bytes(stem)
+    return surface + folded_key + normal_key + stem_key + flags.to_bytes(8, "little")
 
 
 @cache
