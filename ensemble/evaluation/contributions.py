@@ -7,10 +7,11 @@ import numpy as np
 
 from ensemble.ensemble import Ensemble
 from ensemble.evaluation.corpus import Corpus, answered
-from ensemble.evaluation.lineups import DEFAULT, PAPER, members_of
+from ensemble.evaluation.lineups import DEFAULT, PAPER
 from ensemble.evaluation.methods import Combiner, Row
 from ensemble.evaluation.metrics import ratio
 from ensemble.evaluation.significance import difference
+from ensemble.evaluation.subsets import subset_scores
 from ensemble.evaluation.trials import Trial, Trials
 from ensemble.fusion.decisions import decide
 from ensemble.fusion.pool import BUILT_IN, Pool
@@ -22,23 +23,26 @@ _TIMINGS = 3
 
 
 def member_rows(trials: Trials, whole: Trial, reduced: Mapping[str, Trial]) -> list[Row]:
-    """`reduced` has the trials of the ensemble without each member."""
-    pool = trials.pools[DEFAULT]
-    votes, right = _votes(pool, trials.corpus)
+    """`reduced` has the trials of the `whole` ensemble without each member.
+
+    The best set merges, with and without a member, are chosen on the training documents.
+    """
+    pool, corpus = trials.pools[DEFAULT], trials.corpus
+    scores = subset_scores(trials, DEFAULT, corpus.folds)
+    ranked = sorted(scores, key=lambda merge: -scores[merge][2])
+    best = Trial(ranked[0], corpus.reported)
+    votes, right = _votes(pool, corpus)
     alone = votes.sum(axis=1) == 1
     rows = []
-    for name in members_of(pool):
-        row: Row = dict.fromkeys(("member", "right", "wrong", "only_right", "only_wrong")) | {"member": name}
-        if name in pool.members:
-            own = votes[:, pool.members.index(name)]
-            for prefix, chosen in (("", own), ("only_", own & alone)):
-                row |= {
-                    f"{prefix}right": int((chosen & right).sum()),
-                    f"{prefix}wrong": int((chosen & ~right).sum()),
-                }
-        row |= dict.fromkeys(("difference", "low", "high"))
-        if name in reduced and not (trials.refusal(whole) or trials.refusal(reduced[name])):
-            row |= difference(trials.counts(whole), trials.counts(reduced[name]), trials.seed)
+    for name, own in zip(pool.members, votes.T, strict=True):
+        row: Row = {"member": name}
+        for prefix, chosen in (("", own), ("only_", own & alone)):
+            row[f"{prefix}right"] = int((chosen & right).sum())
+            row[f"{prefix}wrong"] = int((chosen & ~right).sum())
+        rest = next((Trial(merge, corpus.reported) for merge in ranked if name not in merge.members), None)
+        for fusion, first, second in (("merge", best, rest), ("ensemble", whole, reduced.get(name))):
+            gain = difference(trials.counts(first), trials.counts(second), trials.seed) if second else {}
+            row |= {f"{fusion}_{key}": gain.get(key) for key in ("difference", "low", "high")}
         rows.append(row)
     return rows
 
@@ -76,7 +80,7 @@ def ceiling_rows(trials: Trials, recommended: Trial) -> list[Row]:
 
 
 def speed_rows(trials: Trials) -> list[Row]:
-    """The best of three runs on one batch of text. Saved outputs were not made here, so they have no speed."""
+    """The best of three runs on one batch of text. Tools that were read from files have no speed."""
     corpus, default = trials.corpus, trials.presets[DEFAULT]
     batch = next(batches(corpus.documents))
     own = [name for name in trials.pools[DEFAULT].members if name in BUILT_IN]

@@ -77,7 +77,8 @@ class Corpus:
     def design(self) -> str:
         pairs = self.label_counts[answered(self.reported)].sum()
         if self.test:
-            return f"Trained on {len(self.train):,} documents and tested on {len(self.test):,}, with {pairs:,} labels"
+            tested = f"tested on {len(self.test):,} with {pairs:,} labels"
+            return f"Trained on {len(self.train):,} documents and {tested}"
         folds = f"{len(self.folds)} folds by {self.unit}"
         return f"Cross-validated on {len(self.train):,} documents with {pairs:,} labels, in {folds}"
 

@@ -12,8 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
-from ensemble.evaluation.methods import ENSEMBLE, KINDS, LEARNERS, Row
+from ensemble.evaluation.methods import ENSEMBLE, KINDS, LEARNERS, MEMBER, Row
+from ensemble.evaluation.metrics import f_measure
 
 Tables = Mapping[str, list[Row]]
 
@@ -75,7 +77,7 @@ def _levels(tables: Tables, factor: str) -> list[Row]:
 
 def _fusions(tables: Tables) -> Figure:
     rows = [row for row in tables["methods"] if row["f1"] is not None]
-    rows.sort(key=lambda row: (KINDS.index(row["kind"]), row["f1"]))
+    rows.sort(key=lambda row: (KINDS.index(row["kind"]), row["f1"] if row["kind"] == MEMBER else 0))
     places = [at + 0.6 * KINDS.index(row["kind"]) for at, row in enumerate(rows)]
     figure = _figure(1 + 0.21 * len(rows))
     axes = figure.subplots()
@@ -109,12 +111,8 @@ def _precision_recall(tables: Tables) -> Figure:
     xlim, ylim = (_limits([row[key] for row in rows]) for key in ("recall", "precision"))
     figure = _figure(3.5 + 0.2 * (len(setups) // 3))
     panels = figure.subplots(1, len(sizes), sharex=True, sharey=True)
-    recall, precision = np.meshgrid(np.linspace(*xlim, 60), np.linspace(*ylim, 60))
     for axes, size in zip(panels, sizes, strict=True):
-        contours = axes.contour(
-            recall, precision, 2 / (1 / recall + 1 / precision), 6, colors="#b6bdc4", linewidths=0.7
-        )
-        axes.clabel(contours, fmt=lambda level: f"F {level:.3g}", fontsize=7.5, colors="#66707a")
+        _contours(axes, xlim, ylim)
         own = [row for row in rows if row["size"] == size]
         for row in own:
             style = {"color": colours[row["tp_ratio"]], "marker": markers[row["configuration"]]}
@@ -135,8 +133,24 @@ def _precision_recall(tables: Tables) -> Figure:
     return figure
 
 
+def _contours(axes: Axes, xlim: tuple[float, float], ylim: tuple[float, float]) -> None:
+    """Lines of equal F, each named where it enters the panel, clear of the points."""
+    corners = f_measure(np.array(ylim), np.array(xlim))
+    for level in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(*corners):
+        recall = np.linspace(max(xlim[0], level / 2 + 1e-6), xlim[1], 400)
+        precision = level * recall / (2 * recall - level)
+        inside = (ylim[0] <= precision) & (precision <= ylim[1])
+        if inside.sum() > 1:
+            recall, precision = recall[inside], precision[inside]
+            axes.plot(recall, precision, color="#c3c9cf", lw=0.7)
+            if recall[0] < xlim[1] - 0.15 * np.ptp(xlim) and precision[0] > ylim[0] + 0.1 * np.ptp(ylim):
+                name = f"{level:.3g}".removeprefix("0")
+                entry = recall[0], precision[0]
+                axes.annotate(name, entry, (4, -8), textcoords="offset points", size=7.5, color="#66707a")
+
+
 def _limits(values: Sequence[float]) -> tuple[float, float]:
-    margin = max(0.02, 0.12 * (max(values) - min(values)))
+    margin = max(0.02, 0.15 * (max(values) - min(values)))
     return max(0.001, min(values) - margin), min(1, max(values) + margin)
 
 
@@ -189,7 +203,12 @@ def _overlap(tables: Tables) -> Figure:
         edges = np.arange(len(names) + 1) - 0.5
         colours = "Blues" if key == "right" else "Oranges"
         axes.pcolormesh(
-            edges, edges, np.ma.masked_where(np.eye(len(names)), shares), cmap=colours, vmin=0, vmax=1
+            edges,
+            edges,
+            np.ma.masked_where(np.eye(len(names), dtype=bool), shares),
+            cmap=colours,
+            vmin=0,
+            vmax=1,
         )
         for (row, column), share in np.ndenumerate(shares):
             if row != column:
@@ -221,6 +240,7 @@ def _speed(tables: Tables) -> Figure:
     rows = tables["speed"]
     figure = _figure(2.9)
     axes = figure.subplots()
+    axes.set_prop_cycle(color=[_BLUE, _ORANGE, _GREEN, _SKY, _RED, _GREY])
     speeds = [row["characters_per_second"] / 1000 for row in rows]
     for speed, row, marker in zip(speeds, rows, "osD^vPX*" * len(rows), strict=False):
         axes.plot(speed, row["f1"], marker, ms=8, mec="white", label=row["method"], clip_on=False)

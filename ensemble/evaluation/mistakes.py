@@ -107,11 +107,15 @@ def mistake_tables(cases: Sequence[Answered], vocabulary: Vocabulary) -> dict[st
             wrong[answer].append(_closest(case, [(ranks[answer, label], label) for label in labels]))
 
     def commonest(mistakes: dict[str, list[_Mistake]], totals: Counter[str]) -> list[Row]:
-        rows = []
+        rows: list[Row] = []
         for id in sorted(mistakes, key=lambda id: (-len(mistakes[id]), id))[:COMMONEST]:
-            related = Counter((each.other, each.relation) for each in mistakes[id] if each.other)
-            (other, relation), times = (related.most_common(1) or [((None, NOTHING), None)])[0]
-            example = next(each.case for each in mistakes[id] if each.other == other)
+            kinds = Counter((each.other, each.relation) for each in mistakes[id])
+            other, relation = max(kinds, key=lambda kind: (kind[0] is not None, kinds[kind]))
+            shown = {row["example_id"] for row in rows}
+            example = min(
+                (each.case for each in mistakes[id] if each.other == other),
+                key=lambda case: (case.document.id in shown, len(case.document.text) > _EXCERPT),
+            )
             spans = example.spans.get(id) or example.spans.get(other or "") or [(0, 0)]
             rows.append(
                 {
@@ -121,7 +125,7 @@ def mistake_tables(cases: Sequence[Answered], vocabulary: Vocabulary) -> dict[st
                     "out_of": totals[id],
                     "instead_id": other,
                     "instead_name": other and concept(other).name,
-                    "instead_times": times,
+                    "instead_times": kinds[other, relation] if other else None,
                     "relation": relation,
                     "example_id": example.document.id,
                     "example": _excerpt(example.document.text, spans[0][0]),
@@ -129,12 +133,12 @@ def mistake_tables(cases: Sequence[Answered], vocabulary: Vocabulary) -> dict[st
             )
         return rows
 
-    kinds = [Counter(each.relation for group in side.values() for each in group) for side in (missed, wrong)]
+    sides = [Counter(each.relation for group in side.values() for each in group) for side in (missed, wrong)]
     return {
         "missed": commonest(missed, Counter(id for case in cases for id in case.labels)),
         "wrong": commonest(wrong, Counter(id for case in cases for id in case.answers)),
         "relations": [
-            {"relation": name, "missed": kinds[0][name], "wrong": kinds[1][name]}
+            {"relation": name, "missed": sides[0][name], "wrong": sides[1][name]}
             for name in (*RELATIONS, NOTHING)
         ],
     }

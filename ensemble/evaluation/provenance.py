@@ -21,7 +21,7 @@ _LIBRARIES = ("rysann", "numpy", "scipy", "scikit-learn", "numba", "rapidfuzz", 
 
 
 class Sources:
-    """Where the inputs came from. `inputs` maps train, test and vocabulary to paths, and tools to {name: path}."""
+    """Where the inputs came from. `inputs` and `options` are as `study` takes them."""
 
     def __init__(self, inputs: Mapping[str, Any] | None, options: Sequence[str], preset: str, seed: int):
         inputs = dict(inputs or {})

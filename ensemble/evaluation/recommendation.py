@@ -45,7 +45,7 @@ def winner(best: Mapping[str, tuple[Method, float]]) -> str:
 
 
 def f1_of_choosing(trials: Trials, combiners: Sequence[Combiner], samples: int) -> float:
-    """Each fold is answered by the winner on the others, which removes most of the luck of picking the best."""
+    """Each fold is answered by the winner on the others, which removes most of the luck of picking."""
     folds, answers = trials.corpus.folds, []
     for fold in folds:
         best = finalists(trials, combiners, tuple(other for other in folds if other != fold), samples)
@@ -96,7 +96,8 @@ def describe(method: Method, titles: Mapping[str, str]) -> str:
         return f"{rule} of {', '.join(names[:-1])} and {names[-1]}"
     if method.learner:
         setting = "" if method.lineup == PAPER else f", with {titles[method.lineup]}"
-        return f"{_LEARNER_NAMES[method.learner]} trained on {method.size} labels at tpRatio {method.tp_ratio}{setting}"
+        sample = f"{method.size} labels at tpRatio {method.tp_ratio}"
+        return f"{_LEARNER_NAMES[method.learner]} trained on {sample}{setting}"
     if not method.trained:
         return "the default ensemble, with no training"
     return f"the default ensemble, trained on {method.size or 'all'} labels"
@@ -111,7 +112,8 @@ def verdict(choices: Sequence[Row], tests: Sequence[Row], after_choosing: float 
         return [opening]
     where = "On the test set" if after_choosing is None else "There"
     opening += (
-        f" {where} it finds {best['recall']:.0%} of the labels, and {best['precision']:.0%} of its answers are right:"
+        f" {where} it finds {best['recall']:.0%} of the labels, "
+        f"and {best['precision']:.0%} of its answers are right:"
         f" F1 {best['f1']:.3f} (95% interval {best['f1_low']:.3f} to {best['f1_high']:.3f})."
     )
     if after_choosing is not None:

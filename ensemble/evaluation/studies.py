@@ -31,7 +31,7 @@ from rysann.parameters import stored_form
 
 @dataclass(frozen=True)
 class Study(Comparison):
-    """`command` trains the recommended set-up, or annotates with it. `tables` has every table's rows by name."""
+    """`command` trains the recommended set-up, or annotates with it. `tables` has each table's rows."""
 
     verdict: str
     command: str
@@ -87,13 +87,16 @@ def study(
     main = [reported(method) for method in main_methods(trials, size, tp_ratio)]
     cells = {cell: reported(cell) for cell in grid.cells(list(titles))}
     curve = [reported(Combiner(DEFAULT, size=labels)) for labels in (*grid.SIZES, None)]
-    reduced = {name: reported(Combiner(lineup)) for name, lineup in _add_reductions(trials).items()}
+    untrained = reported(Combiner(DEFAULT, trained=False))
+    reduced = {
+        name: reported(Combiner(lineup, trained=False)) for name, lineup in _add_reductions(trials).items()
+    }
     combiners = [cell for cell in grid.cells(eligible) if cell.basic_score != "none"]
     combiners += [
         trial.method for trial in main if isinstance(trial.method, Combiner) and trial.method.kind == ENSEMBLE
     ]
     on_folds = [Trial(each, corpus.folds, fold_samples if each.size else 1) for each in combiners]
-    trials.run([*main, *cells.values(), *curve, *reduced.values(), *on_folds], jobs, scheduler)
+    trials.run([*main, *cells.values(), *curve, untrained, *reduced.values(), *on_folds], jobs, scheduler)
 
     best = choosing.finalists(trials, combiners, corpus.folds, fold_samples)
     role = choosing.winner(best)
@@ -129,7 +132,7 @@ def study(
             for labels, trial in zip((*grid.SIZES, "all"), curve, strict=True)
             if not trials.refusal(trial)
         ],
-        "members": contributions.member_rows(trials, curve[-1], reduced),
+        "members": contributions.member_rows(trials, untrained, reduced),
         "overlap": contributions.overlap_rows(trials.pools[DEFAULT], corpus),
         "ceiling": contributions.ceiling_rows(trials, chosen[role]),
         # From the training folds, so that reading the report does not spend the test set.
@@ -176,6 +179,6 @@ def _add_configurations(
 def _add_reductions(trials: Trials) -> dict[str, str]:
     """For each member, the lineup of the default ensemble without it."""
     pool = trials.pools[DEFAULT]
-    lineups = {name: f"without {name}" for name in members_of(pool) if pool.members != (name,)}
+    lineups = {name: f"without {name}" for name in pool.members if len(pool.members) > 1}
     trials.pools |= {lineup: without(pool, name) for name, lineup in lineups.items()}
     return lineups

@@ -51,14 +51,13 @@ class Trials:
         self.corpus, self.seed, self.preset = corpus, seed, ensemble.preset
         self.presets = presets(ensemble)
         self.pools = {lineup: pool_of(each, corpus) for lineup, each in self.presets.items()}
-        # A general combiner stands in for the shipped one. A model trained for these members may know the labels.
+        # A general combiner stands in for the shipped one. One trained for these members may know the labels.
         self.start = ensemble.model if ensemble.model and not ensemble.model.members else None
         self._results: dict[_Fit, _Result] = {}
 
     def run(self, trials: Iterable[Trial], jobs: int, scheduler: str | None) -> None:
         fits = list(dict.fromkeys(fit for trial in trials for fit in self._fits(trial)))
-        # The ensemble's long fits go first, and fits on one pool go together, so that its vectors are reused.
-        fits.sort(key=lambda fit: (bool(fit.method.learner), fit.method.lineup, fit.split))
+        fits.sort(key=_turn)
         work = partial(_fit, self.pools, self.start, self.corpus.gold, {})
         results = ordered_map(work, fits, jobs=jobs, scheduler=scheduler)
         self._results |= zip(fits, track(results, "Training combiners", len(fits)), strict=True)
@@ -92,6 +91,16 @@ class Trials:
 
     def _sample(self, trial: Trial, sample: int) -> Sequence[_Result]:
         return [self._results[fit] for fit in self._fits(trial) if fit.seed == self.seed + sample]
+
+
+def _turn(fit: _Fit) -> tuple:
+    """Results come back in order, so a long fit among short ones would leave the other workers idle.
+
+    The long ones go first. Then fits on one pool go together, so that its vectors are reused.
+    """
+    method, split = fit.method, fit.split
+    long = method.trained and method.size is None
+    return not long, method.lineup, -len(split.train), split
 
 
 def _fit(
