@@ -77,7 +77,7 @@ def print_table(rows: Sequence[Mapping[str, object]]) -> None:
 
 def print_fields(fields: Mapping[str, object]) -> None:
     """Empty fields are left out."""
-    shown = {name: _cell(value) for name, value in fields.items() if value not in (None, "", (), [])}
+    shown = {name: text for name, value in fields.items() if (text := _cell(value))}
     width = max(map(len, shown))
     for name, value in shown.items():
         print(f"{name:{width}}  {value}")

@@ -1,6 +1,6 @@
 """`train` and `tune`."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -17,6 +17,9 @@ from ensemble.cli.options import (
     check_output,
     option,
 )
+
+if TYPE_CHECKING:
+    import rysann
 
 _LABELS = "Judgements (doc_id, concept_id, correct), used in place of the input's labels."
 _BASIC_SCORE = "The similarity of a question and a concept's name."
@@ -48,6 +51,7 @@ def train(
     documents = columns.read(inputs)
     judgements = read_judgements(labels) if labels else None
     opened = vocabulary.open()
+    _check_labels(opened, {id for _, id in judgements} if judgements else _gold_ids(documents))
     ensemble = members.ensemble(opened, tools.read(documents, opened))
     log.info("Members: %s", ", ".join(ensemble.members))
     model = ensemble.fit(
@@ -86,5 +90,22 @@ def tune(
 
     check_output(output, *(inputs or ()), *vocabulary.files())
     documents = columns.read(inputs) if inputs else None
-    rysann.tune(vocabulary.open(), documents, preset=preset, generations=generations, seed=seed).save(output)
+    opened = vocabulary.open()
+    _check_labels(opened, _gold_ids(documents or []))
+    rysann.tune(opened, documents, preset=preset, generations=generations, seed=seed).save(output)
     log.info("Wrote %s. Use it with `--parameters %s`", output, output)
+
+
+def _gold_ids(documents: list["rysann.Document"]) -> set[str]:
+    return {id for document in documents for id in document.concepts or ()}
+
+
+def _check_labels(vocabulary: "rysann.Vocabulary", ids: set[str]) -> None:
+    """A forgotten --vocab would otherwise train a useless model without a word."""
+    from ensemble.tools.output import examples
+
+    labels = sorted(ids)
+    if unknown := [id for id, known in zip(labels, vocabulary.resolve(labels), strict=True) if not known]:
+        hint = "; is --vocab the one that they come from?" * (2 * len(unknown) > len(labels))
+        share = f"{len(unknown):,} of the {len(labels):,}"
+        log.warning("The vocabulary lacks %s labelled concepts (%s)%s", share, examples(unknown), hint)

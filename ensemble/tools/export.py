@@ -60,7 +60,8 @@ def export_for(tool: str, documents: Iterable[Document], path: PathLike) -> str:
             scratch.write_bytes("".join(lines).encode())
     else:
         _write_folder(path, texts)
-    output = f"{path}{target.output}"
+    # The command's default name gives "ctakes-output", not "ctakes-input-ctakes".
+    output = f"{path}{target.output}".replace(f"{name}-input-{name}", f"{name}-output")
     places = {"input": str(path), "output": output, "files": str(path / FILE_LIST)}
     quoted = {key: shlex.quote(value) for key, value in places.items()}
     logging.getLogger("rysann").info(

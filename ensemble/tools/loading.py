@@ -11,6 +11,7 @@ from ensemble.tools.output import ToolOutput, ToolReport, examples
 from ensemble.tools.pairing import Found, pair
 from ensemble.tools.reader import Mention, Record, Source
 from ensemble.tools.registry import parse, reader_for, unrecognised
+from ensemble.tools.structured import NOTHING_FOUND
 from ensemble.tools.table import is_workbook
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
@@ -45,6 +46,8 @@ def read_tools(
 
 def tools_in(folder: PathLike) -> dict[str, Path]:
     """The tools of a folder, by name."""
+    if Path(folder).is_file():
+        raise InputError("a file, not a folder of tools; give one tool's output with --tool", folder)
     try:
         entries = sorted(Path(folder).iterdir(), key=lambda path: (tool_name(path), path))
     except OSError as error:
@@ -119,6 +122,10 @@ def _read_folder(folder: Path, report: ToolReport) -> Iterator[Found]:
             yield from _read(source, report)
     if not report.formats:
         raise InputError("this folder holds no tool output, or only empty files", folder)
+    if len(set(report.formats) - {NOTHING_FOUND.name}) > 1:
+        log.warning(
+            "%s holds several formats, which vote as one tool; for several tools, use --tools", folder
+        )
 
 
 def _assemble(
@@ -137,7 +144,9 @@ def _assemble(
     report.documents = len(votes)
     annotations = {doc_id: [rows[key] for key in sorted(rows)] for doc_id, rows in votes.items()}
     doubtful = report.unplaced or report.unmapped or not any(annotations.values())
-    log.log(logging.WARNING if doubtful else logging.INFO, "%s: %s", name, report)
+    mostly_lost = 2 * sum(report.unmapped.values()) > sum(len(item.mentions) for item in aligned)
+    hint = "; is --vocab the one that the tool used?" * mostly_lost
+    log.log(logging.WARNING if doubtful else logging.INFO, "%s: %s%s", name, report, hint)
     return ToolOutput(name, annotations, report)
 
 

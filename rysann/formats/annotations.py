@@ -11,6 +11,7 @@ from rysann.documents import Annotation, Document, RunnerUp
 from rysann.errors import InputError
 from rysann.formats.delimited import as_text, from_text, quote, unquote
 from rysann.formats.pubtator import one_line
+from rysann.formats.questions import SUGGESTED
 from rysann.formats.reading import counted
 from rysann.formats.source import Source
 from rysann.formats.tables import read_table
@@ -22,6 +23,7 @@ COLUMNS = (
 TRUTH = {"1": True, "1.0": True, "true": True, "yes": True, "y": True}
 TRUTH |= {"0": False, "0.0": False, "false": False, "no": False, "n": False}
 RUNNER_UP = re.compile(r"(\S+) (.*) \(([^ ]+), ([^ ]+)\)")
+A_FORM = "a form, not a file of annotations; annotate it to .tsv or .jsonl"
 Cell = str | int | float | None
 
 
@@ -68,6 +70,8 @@ def write_csv(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation
 
 def read(source: Source) -> Iterator[Annotation]:
     table = read_table(source, COLUMNS, quoted=False)
+    if table.column("concept_id") is None and table.column(SUGGESTED) is not None:
+        raise InputError(A_FORM, table.path)
     table.require("doc_id")
     table.require("concept_id")
     places = [table.column(name) for name in COLUMNS]

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -71,7 +72,7 @@ def read_annotations(path: PathLike) -> list[Annotation]:
     if kind == "records":
         return list(records.read_annotations(source))
     if kind in ("odm", "fhir"):
-        raise InputError("a form, not a file of annotations; annotate it to .tsv or .jsonl", path)
+        raise InputError(annotations.A_FORM, path)
     return [mention for _, document in recognition.read(source, Options()) for mention in document.mentions]
 
 
@@ -83,7 +84,9 @@ def _documents(inputs: Inputs, options: Options) -> Iterator[Document]:
     paths = as_paths(inputs)
     for path in paths:
         if str(path) != "-" and not os.path.exists(path):
-            raise InputError("cannot read it: no such file or folder", path)
+            is_text = " " in str(path) and not re.search(r"[/\\]|\.\w+$", str(path))
+            hint = "; pipe a text to the input -" * is_text
+            raise InputError(f"cannot read it: no such file or folder{hint}", path)
     files = chain.from_iterable(map(_files, paths))
     first = list(islice(files, 2))
     several, count, predicted = len(first) > 1, 0, False

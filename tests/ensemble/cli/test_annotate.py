@@ -181,8 +181,9 @@ def test_xml_entities_neither_read_files_nor_grow(rysann, place, entity):
     Path("form.xml").write_text(
         f"<!DOCTYPE ODM {declared}<ODM><MetaDataVersion>{question}</MetaDataVersion></ODM>"
     )
-    passage = f"<document><id>q1</id><passage><offset>0</offset><text>History of &{entity};</text></passage></document>"
-    Path("tool.xml").write_text(f"<!DOCTYPE collection {declared}<collection>{passage}</collection>")
+    passage = f"<passage><offset>0</offset><text>History of &{entity};</text></passage>"
+    document = f"<document><id>q1</id>{passage}</document>"
+    Path("tool.xml").write_text(f"<!DOCTYPE collection {declared}<collection>{document}</collection>")
     assert place.split()[-1] in rysann(f"annotate {place} {CORE}").mistake
 
 

@@ -36,7 +36,7 @@ def test_a_trained_combiner_beats_each_tool_and_needs_them_again(rysann):
 
 @pytest.mark.parametrize("learner", ["forest", "svm", "tree"])
 def test_the_published_method(rysann, learner):
-    line = f"train examples/train.csv {TOOLS} --preset paper --learner {learner} --size 50 --tp-ratio 0.4 --seed 1"
+    line = f"train examples/train.csv {TOOLS} --preset paper --learner {learner} --size 50 --tp-ratio 0.4"
     assert rysann(f"{line} -o a.model").status == rysann(f"{line} -o b.model").status == 0
     model = Model.load("a.model")
     assert (model.learner, model.labels, model.members) == (learner, 50, ("rysann", "gilda", "oger"))

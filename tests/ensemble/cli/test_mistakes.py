@@ -38,6 +38,8 @@ ANNOTATE = "annotate form.csv --vocab terms.csv"
         (f"{ANNOTATE} --tool strangers.tsv", "match no document"),
         (f"{ANNOTATE} --tool shifted.tsv", "different text"),
         (f"{ANNOTATE} --tools missing", "missing"),
+        (f"{ANNOTATE} --tools shifted.tsv", "with --tool"),
+        ("annotate 'History of asthma.'", "pipe a text"),
         (f"{ANNOTATE} --members rysan", "rysan"),
         (f"{ANNOTATE} --members none", "no member"),
         (f"{ANNOTATE} --merge 9", "majority"),
@@ -90,6 +92,19 @@ def test_mistakes(rysann, line, named):
 )
 def test_other_mistakes(rysann, line, named):
     assert named in rysann(line).mistake
+
+
+def test_a_coded_table_is_not_taken_for_annotations(rysann):
+    assert rysann(f"{ANNOTATE} -o coded.csv").status == 0
+    assert "annotate it to .tsv" in rysann("evaluate coded.csv --gold examples/test.csv").mistake
+
+
+def test_likely_slips_get_a_warning(rysann):
+    Path("few.csv").write_text("id,name\nHP:0002094,dyspnea\nHP:0012825,mild\n")
+    messages = rysann("train examples/train.csv --vocab few.csv --tool examples/tools -o a.model").err
+    for hint in ("the one that they come from", "the one that the tool used", "use --tools"):
+        assert hint in messages
+    assert "warning" not in rysann("train examples/train.csv --tools examples/tools --size 20 -o a.model").err
 
 
 def test_no_password_is_printed(rysann):
