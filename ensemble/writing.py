@@ -5,11 +5,11 @@ import gzip
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -84,7 +84,9 @@ def annotate_to_file(
         ensemble, as_documents(documents), jobs=jobs, scheduler=scheduler, writer=writer, progress=progress
     )
     with closing(running):
-        finished = _counted(running, summary, bar=not (sys.stdout.isatty() and (on_result or path is None)))
+        finished = _counted(running, summary)
+        if not (sys.stdout.isatty() and (on_result or path is None)):  # A bar would garble printed results.
+            finished = _tracked(finished, len(documents) if isinstance(documents, Sized) else None)
         if writer:
             _write_lines(path, finished, _TABLE_HEADER if writer is annotations.write else "")
         elif path is None:
@@ -131,15 +133,17 @@ def _progress(ensemble: Ensemble, path: PathLike | None, as_lines: bool, resume:
     return Progress(file, settings)
 
 
-def _counted(finished: Iterable[Batch], summary: Summary, bar: bool) -> Iterator[Batch]:
-    def steps() -> Iterator[Batch | None]:
-        for batch in finished:
-            for document, count in zip(batch.documents, batch.counts, strict=True):
-                summary.add(document, count)
-            yield batch
-            yield from repeat(None, len(batch.documents) - 1)  # The bar counts documents.
+def _counted(finished: Iterable[Batch], summary: Summary) -> Iterator[Batch]:
+    for batch in finished:
+        for document, count in zip(batch.documents, batch.counts, strict=True):
+            summary.add(document, count)
+        yield batch
 
-    return filter(None, track(steps(), "Annotating documents") if bar else steps())
+
+def _tracked(finished: Iterable[Batch], total: int | None) -> Iterator[Batch]:
+    """The bar counts documents, so each batch is padded to a step for each."""
+    steps = (step for batch in finished for step in (batch, *[None] * (len(batch.documents) - 1)))
+    return filter(None, track(steps, "Annotating documents", total))
 
 
 def _write_lines(path: PathLike | None, finished: Iterator[Batch], header: str) -> None:

@@ -27,7 +27,7 @@ _OUTPUT = (
     ".pubtator, .bioc.xml, .bioc.json, .brat. Default: standard output."
 )
 _EXPLAIN = "Print each concept's score, votes, matched name and rivals."
-_UNCODED_QUOTED = 10
+_UNCODED_QUOTED, _UNCODED_NAMED = 10, 100
 
 
 def annotate(
@@ -61,7 +61,7 @@ def annotate(
         log.info("Listing: score (a combiner's is a probability), concept, “words”, [the members that voted]")
     summary = annotate_to_file(
         ensemble,
-        chain(read, stream),
+        read if tools.paths() else chain(read, stream),
         output,
         source=inputs,
         resume=resume,
@@ -84,8 +84,8 @@ def _sum_up(summary: "Summary", output: str | None) -> None:
     for document in summary.first_uncoded[:_UNCODED_QUOTED]:
         text = " ".join(document.text.split())
         log.info("  %s  %s", document.id, text if len(text) <= 80 else text[:79] + "…")
-    if others := [document.id for document in summary.first_uncoded[_UNCODED_QUOTED:]]:
-        unnamed = summary.uncoded - len(summary.first_uncoded)
+    if others := [document.id for document in summary.first_uncoded[_UNCODED_QUOTED:_UNCODED_NAMED]]:
+        unnamed = summary.uncoded - _UNCODED_QUOTED - len(others)
         log.info("  also %s%s", ", ".join(others), f" and {unnamed:,} more" if unnamed else "")
 
 

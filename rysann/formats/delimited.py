@@ -22,7 +22,8 @@ class Record(NamedTuple):
     unclosed: bool = False
 
 
-def split_records(lines: Iterable[str], separator: str, quoted: bool = True) -> Iterator[Record]:
+def split_records(lines: Iterable[str], separator: str, plain_width: int = 0) -> Iterator[Record]:
+    """In a line with `plain_width` cells as it stands, quotes are text."""
     rest = iter(lines)
     ahead: deque[str] = deque()
 
@@ -32,7 +33,7 @@ def split_records(lines: Iterable[str], separator: str, quoted: bool = True) -> 
     number = 1
     while line := next_line():
         first, unclosed = number, False
-        if not quoted or '"' not in line:
+        if '"' not in line or line.count(separator) + 1 == plain_width:
             body = line.rstrip("\r\n")
             cells, ending = body.split(separator), line[len(body) :]
         else:

@@ -81,7 +81,8 @@ def read_table(
     """Open a table whose header is the early row that holds most of `names`.
 
     If no row holds any, the first full row is the header, or with `header_optional` there is none.
-    With `quoted=False`, quotes in a tab-separated file are plain text, unless its header is quoted.
+    With `quoted=False`, quotes in a tab-separated file are plain text, unless its header is quoted
+    or they hold a cell together.
     A row that is broken, or wider than the header, goes to `on_skip` or raises.
     """
     source = path if isinstance(path, Source) else Source(path)
@@ -93,9 +94,9 @@ def read_table(
     if source.magic.startswith(b"PK\x03\x04"):
         sheet, rows = _best_sheet(source, wanted)
     else:
-        separator, quoted_header = _best_separator(source, wanted)
-        quoted = quoted or separator != "\t" or quoted_header
-        rows = _text_rows(source.lines(), separator, quoted, source.path, skip)
+        separator, written = _best_separator(source, wanted)
+        plain = not quoted and separator == "\t" and not written[0].startswith('"')
+        rows = _text_rows(source.lines(), separator, len(written) if plain else 0, source.path, skip)
     early = list(islice(rows, HEADER_ROWS))
     if not early:
         raise InputError("the file is empty", source.path)
@@ -108,13 +109,13 @@ def read_table(
 
 
 def _text_rows(
-    lines: Iterable[str], separator: str, quoted: bool, path: Path, skip: Callable[[InputError], None]
+    lines: Iterable[str], separator: str, plain_width: int, path: Path, skip: Callable[[InputError], None]
 ) -> Iterator[Row]:
-    for line, written, _, unclosed in split_records(lines, separator, quoted):
+    for line, written, _, unclosed in split_records(lines, separator, plain_width):
         if unclosed and separator != "\t":
             skip(InputError("a quote opens a cell and is not closed at its end", path, line))
             continue
-        cells = [(unquote(cell) if quoted else cell).strip() for cell in written]
+        cells = [(cell if plain_width else unquote(cell)).strip() for cell in written]
         if any(cells):
             yield Row(line, cells)
 
@@ -132,8 +133,8 @@ def _find_header(rows: list[Row], wanted: set[str]) -> tuple[tuple[int, int], in
     return (0, count if width > 1 else 0), next(i for i, n in enumerate(filled) if n >= width)
 
 
-def _best_separator(source: Source, wanted: set[str]) -> tuple[str, bool]:
-    """The separator, and whether the header is quoted."""
+def _best_separator(source: Source, wanted: set[str]) -> tuple[str, list[str]]:
+    """The separator, and the header's cells as they are written."""
     trials = []
     for separator in SEPARATORS:
         records = split_records(io.StringIO(source.head, newline=""), separator)
@@ -143,7 +144,7 @@ def _best_separator(source: Source, wanted: set[str]) -> tuple[str, bool]:
         )
         trials.append((likeness, early[at].cells if early else [""], separator))
     _, header, separator = max(trials, key=lambda trial: (trial[0], len(trial[1]) > 1))
-    return separator if len(header) > 1 else NO_SEPARATOR, header[0].startswith('"')
+    return separator if len(header) > 1 else NO_SEPARATOR, header
 
 
 def _best_sheet(source: Source, wanted: set[str]) -> tuple[str, Iterator[Row]]:

@@ -14,6 +14,7 @@ from ensemble.members.protocol import Member
 from ensemble.tools import read_tool, read_tool_content, read_tools
 from rysann.documents import Document
 from rysann.errors import InputError
+from rysann.formats import read_annotations
 from rysann.vocabulary.vocabulary import Vocabulary
 
 HEADER = "doc_id\tstart\tend\ttext\tconcept_id\tscore\tnegated\n"
@@ -218,6 +219,19 @@ def test_a_table_as_a_spreadsheet_saves_it(tmp_path):
         assert [a[:6] for a in read_tool(tmp_path / name, TWO, None).annotate(TWO)] == [
             ("a", 3, 7, "rash", "C1", 0.5)
         ]
+
+
+@pytest.mark.parametrize("text", ["back\npain", "back\tpain", 'a "bad" back'])
+def test_a_table_as_pandas_saves_it(tmp_path, text):
+    import pandas
+
+    row = {"doc_id": "a", "start": 0, "end": len(text), "text": text, "concept_id": "C1"}
+    pandas.DataFrame([row]).to_csv(tmp_path / "t.tsv", sep="\t")
+    documents = [Document("a", text)]
+    found = read_tool(tmp_path / "t.tsv", documents, None).annotate(documents)
+    assert (
+        [a[:5] for a in found] == [a[:5] for a in read_annotations(tmp_path / "t.tsv")] == [(*row.values(),)]
+    )
 
 
 def test_a_restricted_copy_goes_to_a_worker():
