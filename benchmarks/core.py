@@ -71,14 +71,15 @@ def choices(annotator: Annotator, documents: list[Document]) -> np.ndarray:
     right = locate(gold_keys(documents, index_of(annotator.vocabulary))[0], keys) >= 0
     preferred = readings.traits & (SYNONYM | LOOSE) == 0
     spots = run_offsets(readings.first, readings.last)
-    heads, rows = readings[spots[:-1]], {}
+    heads = readings[spots[:-1]]
+    rows: dict[bytes, tuple[float, float, float]] = {}
     for spot in longest_first(heads.first, heads.last, np.zeros(len(heads))):
         own = slice(spots[spot], spots[spot + 1])
         if right[own].any() and not right[own].all():
             named = right[own][preferred[own]] if preferred[own].any() else right[own]
             row = (right[own][outcome.scores.best[own]].item(), named.mean(), right[own].mean())
             rows.setdefault(keys[own].tobytes(), row)
-    return np.array(list(rows.values()), float).reshape(-1, 3)
+    return np.array(list(rows.values()), np.float64).reshape(-1, 3)
 
 
 def tuning(name: str, vocabulary: Vocabulary, documents: list[Document]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from itertools import repeat
 
 import numpy as np
 
-from rysann.arrays import pair_keys, ranges
+from rysann.arrays import numbered, pair_keys, ranges
 from rysann.documents import Annotation, Document, RunnerUp, as_documents, batches
 from rysann.errors import InputError
 from rysann.parameters import Parameters
@@ -74,7 +74,7 @@ def is_negated(text: str, starts: np.ndarray) -> np.ndarray:
 
 def cards_for(index: Index, concepts: np.ndarray) -> list[list]:
     """Ids, names and types for concepts that may repeat; each is read once."""
-    numbers, place = np.unique(concepts, return_inverse=True)
+    numbers, place = numbered(concepts)
     return [
         np.fromiter(column, object, len(numbers))[place].tolist() for column in concept_cards(index, numbers)
     ]
@@ -82,7 +82,7 @@ def cards_for(index: Index, concepts: np.ndarray) -> list[list]:
 
 def names_for(index: Index, names: np.ndarray) -> list[str]:
     """The text of names that may repeat; -1 gives an empty one."""
-    numbers, place = np.unique(names, return_inverse=True)
+    numbers, place = numbered(names)
     texts = [""] * int((numbers < 0).sum()) + index.strings("name.text", numbers[numbers >= 0])
     return np.array(texts, object)[place].tolist()
 
@@ -108,18 +108,18 @@ def annotations_of(
     count = outcome.first.searchsorted(tokens.document_offsets[len(documents)])
     chosen, first, last = outcome.chosen[:count], outcome.first[:count], outcome.last[:count]
     start, end, document = tokens.start[first], tokens.end[last - 1], tokens.document[first]
-    origin, text = tokens.origins[document], tokens.text
+    origin = tokens.origins[document]
     ids, names, types = cards_for(index, spotted.readings.concept[chosen])
     columns = (
         np.array([item.id for item in documents], object)[document].tolist(),
         (start - origin).tolist(),
         (end - origin).tolist(),
-        [text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)],
+        tokens.phrases(first, last),
         ids,
         scores.strength[chosen].tolist(),
         names,
         types,
-        is_negated(text, start).tolist(),
+        is_negated(tokens.text, start).tolist(),
         names_for(index, spotted.readings.name[chosen]),
         scores.support[chosen].tolist(),
         scores.uncertainty[chosen].tolist(),

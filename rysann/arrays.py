@@ -70,6 +70,15 @@ def distinct(values: np.ndarray) -> np.ndarray:
     return ordered[run_starts(ordered)]
 
 
+def numbered(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.unique` with the inverse, for numbers that fit 32 bits. A plain sort beats an argsort."""
+    pairs = np.sort(pair_keys(values, np.arange(len(values))))
+    ordered = pairs >> 32
+    starts, place = run_starts(ordered), np.empty(len(values), np.int64)
+    place[pairs & 0xFFFFFFFF] = np.cumsum(starts) - 1
+    return ordered[starts], place
+
+
 def locate(ordered: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Each key's place in a sorted array, or -1."""
     if not len(ordered):

@@ -65,5 +65,6 @@ def _score(
         best[winner] = True
         for row in range(spots[spot], spots[spot + 1]):
             norm[row] = min(1.0, support[row] / support[winner])
-            doubt[row] = uncertainty(support[row], vp * total)
+            tied = row > spots[spot] and support[row] == support[row - 1]
+            doubt[row] = doubt[row - 1] if tied else uncertainty(support[row], vp * total)
     return support, norm, doubt, best

@@ -49,7 +49,7 @@ def default_evidence(
     tokens: Tokens, readings: Readings, uses: Uses, stems: tuple[np.ndarray, np.ndarray], index: Index
 ) -> Evidence:
     """The mass stands on the spot's own length, so a short question weighs as much as a long sentence."""
-    mass = np.eye(WINDOW)[np.minimum(readings.last - readings.first, WINDOW) - 1]
+    mass = np.eye(WINDOW).take(np.minimum(readings.last - readings.first, WINDOW) - 1, axis=0)
     stem, weight = stems
     facts = index.take("concept.facts", readings.concept)
     spot = (tokens, index, readings.first, readings.last, readings.concept)

@@ -12,6 +12,7 @@ from rysann.arrays import (
     extend_key,
     kernel,
     locate,
+    numbered,
     owners,
     pair_keys,
     ranges,
@@ -84,7 +85,7 @@ def context_weights(
     """
     if not len(first):
         return np.zeros(0)
-    concepts, own = np.unique(concept, return_inverse=True)
+    concepts, own = numbered(concept)
     near = index.take("concept.lexicon", concepts)
     neighbours = near[:, LEXICON_STEMS:]
     far = index.take("concept.lexicon", np.maximum(neighbours, 0).ravel())

@@ -131,10 +131,10 @@ def _code(cue: str) -> int:
 
 def _scopes_at(text: str, at: int) -> Iterator[tuple[int, int]]:
     """Rules see one document's text around the cue, so a batch gives what its documents give alone."""
-    left = text[max(at - SCOPE_CHARACTERS, 0) : at].rpartition("\0")[2]
     right = text[at : at + SCOPE_CHARACTERS].partition("\0")[0]
     if not _ANY_TRIGGER.match(right):
         return
+    left = text[max(at - SCOPE_CHARACTERS, 0) : at].rpartition("\0")[2]
     # İ alone grows when lowered, which would move offsets.
     before, after, near = left.replace("İ", "I").lower(), right.replace("İ", "I").lower(), left[-30:].lower()
     if _ANSWER.match(after) and (mark := _ANSWER_MARK.search(near)):

@@ -67,6 +67,14 @@ class Tokens:
     def keys(self, form: str) -> np.ndarray:
         return self.forms[form][self.word]
 
+    def phrases(self, first: np.ndarray, last: np.ndarray) -> list[str]:
+        """The text of each run first:last. Most are one word, whose string exists already."""
+        phrases = np.array(self.words, object)[self.word[first]]
+        longer = (last - first > 1).nonzero()[0]
+        spans = zip(self.start[first[longer]].tolist(), self.end[last[longer] - 1].tolist(), strict=True)
+        phrases[longer] = np.array([self.text[start:end] for start, end in spans], object)
+        return phrases.tolist()
+
     @cached_property
     def flags(self) -> np.ndarray:
         return self.forms["flags"].astype(np.uint8)[self.word]
