@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from itertools import chain, islice
@@ -83,7 +83,7 @@ def annotate_to_file(
     running = run(
         ensemble, as_documents(documents), jobs=jobs, scheduler=scheduler, writer=writer, progress=progress
     )
-    with closing(running):
+    with closing(running), _pointing_to(progress):
         finished = _counted(running, summary)
         if not (sys.stdout.isatty() and (on_result or path is None)):  # A bar would garble printed results.
             finished = _tracked(finished, len(documents) if isinstance(documents, Sized) else None)
@@ -131,6 +131,16 @@ def _progress(ensemble: Ensemble, path: PathLike | None, as_lines: bool, resume:
         file.unlink()
     settings = {**settings_of(ensemble), "release of rysann": version("rysann"), "kind of output": as_lines}
     return Progress(file, settings)
+
+
+@contextmanager
+def _pointing_to(progress: Progress | None) -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit):
+        if progress and progress.path.exists():
+            log.warning("Stopped. To go on from %s, repeat the command with --resume", progress.path)
+        raise
 
 
 def _counted(finished: Iterable[Batch], summary: Summary) -> Iterator[Batch]:

@@ -37,7 +37,7 @@ def read(source: Source, options: Options) -> Entries:
 def _records(source: Source, options: Options) -> Iterator[tuple[int | None, Any]]:
     first, _, rest = source.head.strip().partition("\n")
     one_a_line = first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{")
-    if source.suffix in (".jsonl", ".ndjson") or one_a_line:
+    if one_a_line or source.suffix in (".jsonl", ".ndjson") and not first.startswith("["):
         for number, line in enumerate(source.lines(), 1):
             try:
                 if line.strip():

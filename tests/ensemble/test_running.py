@@ -4,15 +4,19 @@ import itertools
 import os
 import random
 import signal
+import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import cloudpickle
 import psutil
 import pytest
 
 from ensemble import Ensemble, annotate_stream, annotate_to_file, to_frame
+from ensemble.cli import main
 from ensemble.tools import ToolOutput
 from rysann import Annotation, Document, InputError, Vocabulary
 from rysann.documents import BATCH_CHARACTERS
@@ -103,13 +107,13 @@ class Counting:
 
 
 @pytest.mark.parametrize("name", ["out.tsv", "out.jsonl", "out.bioc.json"])
-def test_a_resumed_run_does_only_what_is_left(ensemble, documents, tmp_path, name):
+def test_a_resumed_run_does_only_what_is_left(ensemble, documents, tmp_path, caplog, name):
     out, progress, whole = tmp_path / name, tmp_path / f"{name}.progress", tmp_path / f"whole-{name}"
     write_annotations(whole, annotate_stream(ensemble.with_tools([Counting()]), documents))
     out.write_text("earlier")
     with pytest.raises(KeyboardInterrupt):
         annotate_to_file(ensemble.with_tools([Counting("n45")]), documents, out)
-    assert out.read_text() == "earlier"
+    assert out.read_text() == "earlier" and "with --resume" in caplog.text
     progress.write_bytes(progress.read_bytes()[:-20])  # The fourth batch was cut short.
 
     tool = Counting()
@@ -139,17 +143,8 @@ def test_a_run_is_not_resumed_with_other_settings_or_input(ensemble, documents, 
 def test_a_killed_command_leaves_no_workers_and_resumes(terms, tmp_path):
     source = tmp_path / "notes.jsonl"
     write_annotations(source, ((document, []) for document in notes(60 * PER_BATCH)))
-    command = [
-        sys.executable,
-        "-m",
-        "ensemble.cli",
-        "annotate",
-        source,
-        "--vocab",
-        terms,
-        "--members",
-        "rysann",
-    ]
+    command = [sys.executable, "-m", "ensemble.cli", "annotate", source]
+    command += ["--vocab", terms, "--members", "rysann"]
     progress = tmp_path / "out.tsv.progress"
     with subprocess.Popen([*command, "-o", tmp_path / "out.tsv", "--jobs", "2"]) as process:
         wait_for(lambda: progress.exists() and progress.read_bytes().count(b"\n") > 2)
@@ -188,24 +183,40 @@ class Stalling:
         return []
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_serial_output(ensemble, documents, tmp_path):
+@pytest.fixture(scope="module")
+def cluster():
     distributed = pytest.importorskip("distributed")
-    from concurrent.futures import ThreadPoolExecutor
+    loopback = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, dashboard_address=None, **loopback
+    ) as up:
+        yield up
 
-    import cloudpickle
 
+def test_a_comparison_on_a_cluster_gives_the_serial_figures(cluster, capsys):
+    examples = Path(__file__).parents[2] / "examples"
+    command = ["compare", "--train", f"{examples}/train.csv", "--test", f"{examples}/test.csv"]
+    command += ["--tools", f"{examples}/tools", "--size", "50", "--json"]
+    assert main(command) == 0
+    serial, tasks = capsys.readouterr().out, cluster.scheduler.n_tasks
+    assert main([*command, "--scheduler", cluster.scheduler_address]) == 0
+    assert capsys.readouterr().out == serial and cluster.scheduler.n_tasks > tasks
+
+
+def test_a_scheduler_that_is_down_is_named(ensemble, monkeypatch):
+    monkeypatch.setattr(pytest.importorskip("ensemble.cluster"), "TIMEOUT_SECONDS", 0.5)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        with pytest.raises(InputError, match=f"cannot reach a Dask scheduler at {address}"):
+            list(annotate_stream(ensemble, "fever", scheduler=address))
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_serial_output(cluster, ensemble, documents, tmp_path):
     cloudpickle.register_pickle_by_value(sys.modules[__name__])
     note = tmp_path / "pid"
     stalling = ensemble.with_tools([*ensemble.tools, Stalling(note)])
-    place = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    }
-    with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **place) as cluster,
-        ThreadPoolExecutor() as threads,
-    ):
+    with ThreadPoolExecutor() as threads:
         run = threads.submit(
             annotate_to_file,
             stalling,

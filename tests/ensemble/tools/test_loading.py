@@ -229,9 +229,7 @@ def test_a_table_as_pandas_saves_it(tmp_path, text):
     pandas.DataFrame([row]).to_csv(tmp_path / "t.tsv", sep="\t")
     documents = [Document("a", text)]
     found = read_tool(tmp_path / "t.tsv", documents, None).annotate(documents)
-    assert (
-        [a[:5] for a in found] == [a[:5] for a in read_annotations(tmp_path / "t.tsv")] == [(*row.values(),)]
-    )
+    assert [a[:5] for a in found + read_annotations(tmp_path / "t.tsv")] == [(*row.values(),)] * 2
 
 
 def test_a_restricted_copy_goes_to_a_worker():

@@ -92,6 +92,11 @@ def test_bioc_offsets(save, offset):
     assert (document.text, document.mentions[0][1:5]) == ("The title\nβ gout.", (12, 16, "gout", "C1"))
 
 
+def test_an_array_under_the_name_of_json_lines(save):
+    path = save("a.jsonl", json.dumps([{"id": "a", "text": "fever"}, "cough"], indent=2))
+    assert read_documents(path) == [Document("a", "fever"), Document("2", "cough")]
+
+
 def test_json_lines(save):
     lines = '{"id": 5, "Text": "a", "concepts": ["X:1"]}\n\n{oops\n{"text": 3}\n{"text": "\\ud800"}\n'
     skipped = []
