@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.datasets import SETS
 from ensemble import Ensemble, Model
-from ensemble.active_learning import estimate_precision, next_request
+from ensemble.active_learning import estimate_precision, next_request, priorities
 from ensemble.fusion.decisions import decide
 from ensemble.fusion.gold import gold_pairs
 from ensemble.fusion.labels import folds_of, gold_labels
@@ -53,8 +53,8 @@ class Task:
         return 2 * right.sum() / (len(right) + self.gold)
 
 
-def tasks(name: str, seeds: int, develop: bool) -> Iterator[Task]:
-    dataset, start = SETS[name], held_out(name)
+def tasks(name: str, start: Model, seeds: int, develop: bool) -> Iterator[Task]:
+    dataset = SETS[name]
     ensemble = Ensemble(dataset.vocabulary())
     whole = ensemble.pool(dataset.split("train"))
     test = None if develop else ensemble.pool(dataset.split("test"))
@@ -83,15 +83,8 @@ def actively(task: Task, seed: int) -> tuple[list[float], list[float]]:
     for asked in range(SIZES[-1]):
         if asked % RETRAIN_EVERY == 0:
             decision = decide(task.pool, model)
-        request = next_request(
-            task.pool.concept,
-            decision.probability,
-            decision.accepted,
-            judged,
-            ~judged,
-            asked=asked,
-            seed=seed,
-        )
+            priority = priorities(decision, judged)
+        request = next_request(priority, decision.accepted, ~judged, asked=asked, seed=seed)
         assert request
         judged[request.row] = True
         checks += [task.correct[request.row]] * request.check
@@ -132,12 +125,14 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--develop", action="store_true")
     parser.add_argument("--plot", type=Path)
+    parser.add_argument("--starts", type=Path, help="a folder of SET.model, to save refitting them")
     options = parser.parse_args()
     curves = {}
     for name in options.sets:
+        start = Model.load(options.starts / f"{name}.model") if options.starts else held_out(name)
         runs = [
             (*actively(task, seed), at_random(task, seed))
-            for seed, task in enumerate(tasks(name, options.seeds, options.develop))
+            for seed, task in enumerate(tasks(name, start, options.seeds, options.develop))
         ]
         active, precision, random = map(np.array, zip(*runs, strict=True))
         curves[name] = {"Most informative": active, "Random": random}

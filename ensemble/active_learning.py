@@ -5,11 +5,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
-__all__ = ["Estimate", "Request", "estimate_precision", "most_informative", "next_request", "spot_check"]
+from ensemble.fusion.decisions import Decision
+from ensemble.fusion.features import features
+from ensemble.fusion.tallies import KINDS, tally_keys
+
+__all__ = ["Estimate", "Request", "estimate_precision", "next_request", "priorities", "spot_check"]
 
 CHECK_EVERY = 5
 CHECKS_KEPT = 100
+_PLANNED = 40
+_SAMPLED = 900
+# How far the log odds may be off, as variances. They follow what training believes before any label.
+_SLOPE, _FEATURE, _OWN_KEY, _OTHER_KEY = 0.09, 0.01, 0.5, 0.2
 _Z = 1.96
 
 
@@ -29,39 +38,64 @@ class Estimate(NamedTuple):
     high: float
 
 
+def priorities(decision: Decision, judged: np.ndarray) -> np.ndarray:
+    """A number for each candidate; ask about the highest first.
+
+    The first few are a plan: each is the answer that, after those before it, most reduces the variance of the
+    log odds near the cut. The rest go by their own nearness to the cut.
+    """
+    odds = logit(decision.probability.clip(1e-4, 1 - 1e-4))
+    cut = odds[decision.accepted].min(initial=odds.max(initial=0))
+    priority = np.exp(-((odds - cut) ** 2) / 2) * ~judged
+    if not priority.any():
+        return priority
+    # A sample stands for a large form. Each row of it weighs as much as the rows that it stands for.
+    random = np.random.default_rng(int(judged.sum()))
+    chance = np.minimum(priority * _SAMPLED / priority.sum(), 1)
+    rows = (random.random(len(odds)) < chance).nonzero()[0]
+    known = random.permutation(judged.nonzero()[0])[:_SAMPLED]
+    covariance, noise = _posterior(decision, odds, rows, known)
+    weight, planned = priority[rows] / chance[rows], np.zeros(len(rows), bool)
+    for turn in range(min(_PLANNED, len(rows))):
+        variance = covariance.diagonal()
+        gain = (np.einsum("ij,ij,j->i", covariance, covariance, weight) - variance**2 * weight) / (
+            variance + noise
+        )
+        best = np.where(planned, -np.inf, gain).argmax()
+        covariance -= np.outer(covariance[best], covariance[best] / (variance[best] + noise[best]))
+        planned[best], priority[rows[best]] = True, 1 + _PLANNED - turn
+    return priority
+
+
+def _posterior(
+    decision: Decision, odds: np.ndarray, rows: np.ndarray, known: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The covariance of the log odds of `rows` once `known` are judged, and the noise of an answer to each.
+
+    Candidates err together if their features are alike, or if they share a concept, a phrase or a neighbour.
+    """
+    both, table = np.append(rows, known), features(decision.pool)
+    alike = (table[both] - table[both].mean(axis=0)) / np.maximum(table[both].std(axis=0), 0.1)
+    slope = odds[both] - odds[both].mean()
+    covariance = 1 + _SLOPE * np.outer(slope, slope) + _FEATURE * alike @ alike.T
+    for kind, keys in zip(KINDS, tally_keys(decision.pool)[both].T, strict=True):
+        shared = (keys[:, None] == keys) & (keys > 0)
+        covariance[shared] += _OWN_KEY if kind in ("concept", "vote", "phrase", "pair") else _OTHER_KEY
+    noise = 1 / np.maximum(decision.probability[both] * (1 - decision.probability[both]), 0.02)
+    new, old = slice(len(rows)), slice(len(rows), None)
+    learnt = np.linalg.solve(covariance[old, old] + np.diag(noise[old]), covariance[old, new])
+    return covariance[new, new] - covariance[new, old] @ learnt, noise[new]
+
+
 def next_request(
-    concept: np.ndarray,
-    probability: np.ndarray,
-    accepted: np.ndarray,
-    judged: np.ndarray,
-    unasked: np.ndarray,
-    *,
-    asked: int,
-    seed: int = 0,
+    priority: np.ndarray, accepted: np.ndarray, unasked: np.ndarray, *, asked: int, seed: int = 0
 ) -> Request | None:
     """The most informative candidate, or each fifth time a spot check. `asked` counts earlier requests."""
     if asked % CHECK_EVERY == CHECK_EVERY - 1:
         row = spot_check(accepted & unasked, (seed, asked))
         if row is not None:
             return Request(row, True)
-    row = most_informative(concept, probability, judged, unasked)
-    return None if row is None else Request(row, False)
-
-
-def most_informative(
-    concept: np.ndarray, probability: np.ndarray, judged: np.ndarray, unasked: np.ndarray
-) -> int | None:
-    """The `unasked` candidate in most doubt, of the concept whose candidates hold the most doubt together.
-
-    An answer about a concept carries over to its other candidates, and each further answer says less.
-    """
-    rows = unasked.nonzero()[0]
-    if not len(rows):
-        return None
-    doubt = (probability[rows] * (1 - probability[rows])) ** 2
-    stake = np.bincount(concept[rows], doubt, concept.max() + 1)
-    answers = np.bincount(concept[judged], minlength=len(stake))
-    return int(rows[(doubt * stake[concept[rows]] / (1 + answers[concept[rows]]) ** 2).argmax()])
+    return Request(int(np.where(unasked, priority, -1).argmax()), False) if unasked.any() else None
 
 
 def spot_check(suggested: np.ndarray, seed: int | Sequence[int]) -> int | None:

@@ -30,7 +30,7 @@ class Batcher(Generic[Item, Result]):
         while self._waiting:
             batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), _MOST_AT_ONCE))]
             await self._run(batch)
-            # Clients that were just answered are about to ask again. Without them, two half batches take turns.
+            # Clients just answered are about to ask again. Without them, two half batches take turns.
             clients = min(len(batch) + len(self._waiting), _MOST_AT_ONCE)
             for _ in range(_LINGER_MILLISECONDS):
                 if len(self._waiting) >= clients or clients == 1:

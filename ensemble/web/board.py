@@ -82,5 +82,4 @@ class Board:
         if kind not in ("all", "open"):
             unasked &= self.matching(kind)[ranking.document]
             suggested = np.zeros_like(suggested)
-        judged = (self.verdict == ACCEPTED) | (self.verdict == REJECTED)
-        return next_request(ranking.concept, ranking.probability, suggested, judged, unasked, asked=asked)
+        return next_request(ranking.priority, suggested, unasked, asked=asked)

@@ -1,20 +1,23 @@
 """From judgements to a probability for every candidate of the form."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import numpy as np
 
 from ensemble import Ensemble, Model
+from ensemble.active_learning import priorities
 from ensemble.fusion.decisions import Decision, decide
 from ensemble.fusion.mentions import best_mentions
 from ensemble.fusion.merges import merge
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.sampling import PoolTooSmall
 from rysann import Document
+from rysann.vocabulary.vocabulary import concept_numbers
 
 Judgements = Mapping[tuple[str, str], bool]
+Pairs = Collection[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Ranking:
     concept: np.ndarray
     probability: np.ndarray
     accepted: np.ndarray
+    priority: np.ndarray
     votes: np.ndarray
     offsets: np.ndarray
     spans: np.ndarray
@@ -54,7 +58,7 @@ class Ranker:
         ensemble.annotate([])  # Refuses settings that cannot work.
         return cls(ensemble.pool(documents), ensemble.model, ensemble.merge, ensemble.threshold)
 
-    def rank(self, judgements: Judgements) -> Ranking:
+    def rank(self, judgements: Judgements, skipped: Pairs) -> Ranking:
         model, problem = self._train(judgements)
         if model is None and self.rule is not None:
             decision = Decision(self.pool, self.pool.votes.mean(axis=1), merge(self.pool, self.rule))
@@ -69,6 +73,7 @@ class Ranker:
             pool.concept.astype(np.int32),
             decision.probability.astype(np.float32),
             decision.accepted,
+            priorities(decision, _among(pool, [*judgements, *skipped])).astype(np.float32),
             pool.votes,
             pool.candidate[hit].searchsorted(np.arange(len(pool) + 1)).astype(np.int32),
             np.column_stack([pool.hits.start[hit], pool.hits.end[hit], pool.hits.negated[hit]]).astype(
@@ -101,3 +106,10 @@ class Ranker:
         if len(self.pool.members) == 1:
             return self.pool.members[0]
         return "merge by majority" if self.pool.setup.preset == "paper" else "default model"
+
+
+def _among(pool: Pool, pairs: Pairs) -> np.ndarray:
+    places = {document.id: place for place, document in enumerate(pool.documents)}
+    documents = np.array([places[doc_id] for doc_id, _ in pairs], np.int64)
+    rows = pool.rows(documents, concept_numbers(pool.index, [id for _, id in pairs]))
+    return np.isin(np.arange(len(pool)), rows)

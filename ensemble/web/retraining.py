@@ -9,7 +9,7 @@ from collections.abc import Callable
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from ensemble.web.guard import log_failure
-from ensemble.web.ranking import Judgements, Ranker, Ranking
+from ensemble.web.ranking import Judgements, Pairs, Ranker, Ranking
 from rysann.errors import InputError
 
 _MANY_CANDIDATES = 5_000
@@ -19,8 +19,10 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 class Retrainer:
     """Whatever is judged during one round goes into the next."""
 
-    def __init__(self, ranker: Ranker, judgements: Callable[[], Judgements], show: Callable[[Ranking], None]):
-        self._ranker, self._judgements, self._show = ranker, judgements, show
+    def __init__(
+        self, ranker: Ranker, answers: Callable[[], tuple[Judgements, Pairs]], show: Callable[[Ranking], None]
+    ):
+        self._ranker, self._answers, self._show = ranker, answers, show
         self._executor: ProcessPoolExecutor | None = None
         self._changed = threading.Condition()
         self._wanted = self._closed = False
@@ -57,7 +59,7 @@ class Retrainer:
                     return
                 self._wanted = False
             try:
-                self._show(self._worker().submit(_rank, self._judgements()).result())
+                self._show(self._worker().submit(_rank, *self._answers()).result())
                 self.problem = ""
             except InputError as error:
                 self.problem = str(error)
@@ -101,5 +103,5 @@ def _start_worker(ranker: Ranker, parent: int) -> None:
     threading.Thread(target=outlive_no_parent, daemon=True).start()
 
 
-def _rank(judgements: Judgements) -> Ranking:
-    return _ranker.rank(judgements)
+def _rank(judgements: Judgements, skipped: Pairs) -> Ranking:
+    return _ranker.rank(judgements, skipped)

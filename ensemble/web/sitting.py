@@ -13,7 +13,7 @@ from ensemble.fusion.gold import current_ids
 from ensemble.web.board import Board
 from ensemble.web.form import Form
 from ensemble.web.ledger import JUDGEMENTS, Ledger
-from ensemble.web.ranking import Judgements, Ranker, Ranking
+from ensemble.web.ranking import Judgements, Pairs, Ranker, Ranking
 from ensemble.web.retraining import Retrainer
 from ensemble.web.store import Entry, Store
 from rysann.errors import InputError
@@ -42,9 +42,9 @@ class Sitting:
             self.ledger.catch_up()
             self.given = self._given_codes()
             ranker = Ranker.of(ensemble, form.documents)
-            self.show(ranker.rank(self.judgements()))
+            self.show(ranker.rank(*self._answers()))
             on_failure.pop_all()
-        self.retrainer = Retrainer(ranker, self.judgements, self.show)
+        self.retrainer = Retrainer(ranker, self._answers, self.show)
 
     def close(self) -> None:
         self.retrainer.close()
@@ -136,6 +136,16 @@ class Sitting:
             undoing = self._entry(entry.question, "undo", "", "", entry.route, None, reviewer)
             self._add([undoing._replace(undoes=step)])
         return entry
+
+    def _answers(self) -> tuple[Judgements, Pairs]:
+        """The judgements, and the skipped candidates: a person who cannot judge one is spared its like."""
+        with self._lock:
+            return self.judgements(), [
+                (self.form.documents[place].id, id)
+                for place in self.decided()
+                for id, action in self.verdicts(place).items()
+                if action == "skip"
+            ]
 
     def _entry(
         self, key: int, action: str, id: str, name: str, route: str, chance: float | None, reviewer: str
