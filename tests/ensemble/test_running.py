@@ -81,7 +81,8 @@ def test_results_do_not_depend_on_batches_or_workers(ensemble, documents):
 
 
 def test_one_index_serves_four_processes(terms):
-    code = f"import rysann; print(len(rysann.Annotator(rysann.Vocabulary.open({str(terms)!r})).annotate('fever')))"
+    annotator = f"rysann.Annotator(rysann.Vocabulary.open({str(terms)!r}))"
+    code = f"import rysann; print(len({annotator}.annotate('fever')))"
     processes = [subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) for _ in range(4)]
     assert [process.communicate()[0].strip() for process in processes] == [b"1"] * 4
 
@@ -107,7 +108,7 @@ class Counting:
 
 
 @pytest.mark.parametrize("name", ["out.tsv", "out.jsonl", "out.bioc.json"])
-def test_a_resumed_run_does_only_what_is_left(ensemble, documents, tmp_path, caplog, name):
+def test_a_resumed_run_does_only_the_rest(ensemble, documents, tmp_path, caplog, name):
     out, progress, whole = tmp_path / name, tmp_path / f"{name}.progress", tmp_path / f"whole-{name}"
     write_annotations(whole, annotate_stream(ensemble.with_tools([Counting()]), documents))
     out.write_text("earlier")
@@ -187,10 +188,9 @@ class Stalling:
 def cluster():
     distributed = pytest.importorskip("distributed")
     loopback = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
-    with distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, dashboard_address=None, **loopback
-    ) as up:
-        yield up
+    size = {"n_workers": 2, "threads_per_worker": 1}
+    with distributed.LocalCluster(dashboard_address=None, **size, **loopback) as running:
+        yield running
 
 
 def test_a_comparison_on_a_cluster_gives_the_serial_figures(cluster, capsys):

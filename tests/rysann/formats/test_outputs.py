@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import openpyxl
 import pytest
 from hypothesis import given
@@ -39,6 +41,11 @@ RESULTS = [(DOCUMENT, FOUND), (Document("empty", "Nothing"), [])]
 def test_every_field_reads_back(tmp_path, name):
     write_annotations(tmp_path / name, iter(RESULTS))
     assert read_annotations(tmp_path / name) == FOUND
+
+
+@pytest.mark.parametrize("name", ["format-1.jsonl", "format-1.tsv"])
+def test_files_of_the_first_release_still_read(name):
+    assert read_annotations(Path(__file__).with_name("stored") / name) == FOUND
 
 
 @pytest.mark.parametrize("name", ["a.pubtator", "a.bioc.xml", "a.bioc.json", "a.brat"])
