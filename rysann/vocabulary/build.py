@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rysann.vocabulary.terminology import Terminology
 
 # Raise this when the same source would give another index, so that cached ones are built again.
-BUILD_REVISION = 1
+BUILD_REVISION = 2
 
 
 def build_index(terminology: "Terminology", path: PathLike, facts: Mapping[str, Any] | None = None) -> None:
