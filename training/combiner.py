@@ -1,7 +1,7 @@
-"""Rebuild models/default.model: `python -m training.combiner`. models/default.md says from what."""
+"""Rebuild models/default.model: `python -m training.combiner`. models/default.md says from what, and why."""
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -9,8 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.datasets import CRAFT, SETS
-from ensemble import Ensemble, Model
+from ensemble import Ensemble, Member, Model
+from ensemble.fusion.classifiers import Trees
 from ensemble.fusion.features import FEATURES, SIMILARITIES
+from ensemble.fusion.gold import gold_pairs
 from ensemble.fusion.labels import gold_labels
 from ensemble.fusion.learners import boost
 from ensemble.fusion.model import Combiner
@@ -18,9 +20,8 @@ from ensemble.fusion.vectors import vectors
 from rysann import Document
 
 SEED = 0
-SOURCES = {"ec": 1.5, "qa": 1.5, "gsc": 1.0, "chebi": 0.5, "go_bp": 0.5, "go_cc": 0.5, "uberon": 1.0}
 BLANK = Combiner((*SIMILARITIES, *FEATURES), (), (), 0, "soft-tfidf")
-PASSAGES, PASSAGE_CHARACTERS = 500, 1000
+PASSAGES, PASSAGE_CHARACTERS = 400, 1000
 # Directions that hold in any vocabulary. They keep the trees from learning one corpus's habits.
 RISING = (
     *("rysann_score", "rysann_vote", "stems_score", "stems_vote", "fuzzy_score", "fuzzy_vote", "tool_share"),
@@ -28,24 +29,53 @@ RISING = (
     *("norm", "context", "rarity", "top_rarity", "letters", "words", "parent_quality", "names", "defined"),
 )
 FALLING = (
-    "inside",
-    "inside_solid",
-    "least_inside",
-    "crossed",
-    "rivals",
-    "loose",
-    "miscased",
-    "trivial",
-    "skipped",
-    "missing",
+    *(
+        "inside",
+        "inside_solid",
+        "least_inside",
+        "crossed",
+        "claimed",
+        "rivals",
+        "loose",
+        "miscased",
+        "trivial",
+    ),
+    *("skipped", "strained", "missing", "function_words", "found", "rank"),
+)
+
+
+@dataclass(frozen=True)
+class Expert:
+    """`trust` multiplies the odds of what the core voted for."""
+
+    sources: Mapping[str, float]
+    columns: tuple[str, ...]
+    depth: int
+    trust: float = 1
+
+
+CROWDED = Expert({"ec": 1, "qa": 1}, tuple(name for name in BLANK.columns if name != "text_words"), 4)
+SPARSE = Expert(
+    {"gsc": 2, "uberon": 1, "chebi": 0.5, "go_bp": 0.5, "go_cc": 0.5, "ec": 0.2, "qa": 0.2},
+    (
+        *("rysann_score", "rysann_vote", "stems_vote", "fuzzy_vote", "fuzzy_score", "core_ran"),
+        *("tool_share", "tool_count", "spellings", "best_lead", "least_inside", "inside_solid", "crossed"),
+        *("claimed", "parts", "skipped", "coordinated", "strained", "missing", "respelled", "substituted"),
+        *("name_covered", "participles", "function_words", "after", "name_words"),
+    ),
+    3,
+    trust=1.8,
 )
 
 
 @dataclass(frozen=True)
 class Examples:
+    """`cut` is where a probability pays for F1: half the F1 to be had (Lipton et al. 2014)."""
+
     table: np.ndarray
     correct: np.ndarray
     weight: np.ndarray
+    cut: float
 
 
 def passages(articles: Sequence[Document]) -> Iterator[Document]:
@@ -60,74 +90,96 @@ def passages(articles: Sequence[Document]) -> Iterator[Document]:
             start = end + 1
 
 
+def lineups(tools: Sequence[Member]) -> Iterator[tuple[Sequence[str] | None, list[Member]]]:
+    """Other choices of members that a user may make."""
+    random = np.random.default_rng(SEED)
+    for members in (["stems", "fuzzy"], ["rysann", "stems"], ["rysann", "fuzzy"]):
+        yield members, []
+    for chosen in [None, None, None, [], ["rysann"]] * 2 if tools else []:
+        count = random.integers(2 if chosen == [] else 1, len(tools) + 1)
+        yield chosen, [tools[place] for place in random.permutation(len(tools))[:count]]
+
+
 @cache
 def examples(name: str) -> Examples:
-    """Each document is seen with the built-in members alone, and once more with a random choice of members."""
-    random = np.random.default_rng(SEED)
-    dataset = (SETS | CRAFT)[name]
+    """Each document is seen with the default members, and once more with another line-up."""
+    dataset, random = (SETS | CRAFT)[name], np.random.default_rng(SEED)
     if name in CRAFT:
         cut = list(passages(dataset.split("all")))
         documents, tools = [cut[place] for place in random.permutation(len(cut))[:PASSAGES]], []
     else:
         documents = dataset.split("train")
         tools = dataset.tools(documents)
-    runs = [(None, [], documents, 1.0)]
-    choices = [
-        None,
-        None,
-        None,
-        [],
-        ["rysann"],
-        ["rysann", "stems"],
-        None,
-        None,
-        None,
-        [],
-        ["rysann"],
-        ["rysann", "fuzzy"],
-    ]
-    for turn, members in enumerate(choices if tools else []):
-        count = random.integers(1 if members != [] else 2, len(tools) + 1)
-        share = documents[turn :: len(choices)] if len(documents) > 100 else documents
-        runs.append(
-            (
-                members,
-                [tools[place] for place in random.permutation(len(tools))[:count]],
-                share,
-                len(documents) / len(share) / len(choices),
-            )
-        )
+    others = list(lineups(tools))
     parts = []
-    for members, chosen, share, weight in runs:
-        pool = Ensemble(dataset.vocabulary(), members=members, tools=chosen).pool(share)
-        parts.append((vectors(pool, BLANK), gold_labels(pool).correct, np.full(len(pool), weight)))
+    for turn, (members, chosen) in enumerate([(None, []), *others]):
+        share = documents[turn - 1 :: len(others)] if turn and len(documents) > 100 else documents
+        ensemble = Ensemble(dataset.vocabulary(), members=members, tools=chosen, nested=dataset.nested)
+        pool = ensemble.pool(share)
+        correct, voted = gold_labels(pool).correct, pool.votes[:, 0]
+        if not turn:
+            f1 = 2 * correct[voted].sum() / (voted.sum() + len(gold_pairs(documents, dataset.vocabulary())))
+        weight = np.full(len(pool), len(documents) / len(share) / 13 if turn else 1.0)
+        weight[easy := ~correct & ~pool.votes.any(axis=1)] *= 3
+        kept = ~easy | (random.random(len(pool)) < 1 / 3)
+        parts.append((vectors(pool, BLANK)[kept], correct[kept], weight[kept]))
     table, correct, weight = (np.concatenate(column) for column in zip(*parts, strict=True))
-    return Examples(table, correct, weight * SOURCES[name] * 1500 / weight[correct].sum())
+    return Examples(table, correct, weight, cut=0.55 * f1)  # a combiner gains about a tenth on the core
 
 
-def fitted(parts: Sequence[Examples]) -> Model:
-    table, correct, weight = (
-        np.concatenate([getattr(part, name) for part in parts]) for name in ("table", "correct", "weight")
-    )
-    directions = [(name in RISING) - (name in FALLING) for name in BLANK.columns]
+def fitted(expert: Expert, without: str) -> tuple[Trees, float, int]:
+    """The trees, their threshold and the number of labels. Weights move each source's own cut to one half."""
+    shares = {name: share for name, share in expert.sources.items() if name != without}
+    tables, labels, weights = [], [], []
+    for name, share in shares.items():
+        source = examples(name)
+        trusted = expert.trust ** source.table[:, BLANK.columns.index("rysann_vote")]
+        weight = source.weight * np.where(source.correct, trusted * (1 - source.cut) / source.cut, 1)
+        tables.append(source.table[:, [BLANK.columns.index(name) for name in expert.columns]])
+        labels.append(source.correct)
+        weights.append(weight * share * 2000 / weight[source.correct].sum())
     trees = boost(
-        table,
-        correct,
+        np.concatenate(tables),
+        np.concatenate(labels),
         SEED,
-        weight,
-        monotonic_cst=directions,
-        max_iter=200,
-        max_depth=6,
+        np.concatenate(weights),
+        monotonic_cst=[(name in RISING) - (name in FALLING) for name in expert.columns],
+        max_iter=120,
+        learning_rate=0.08,
+        max_depth=expert.depth,
         min_samples_leaf=100,
     )
-    combiner = replace(BLANK, classifiers=(trees,), weights=(1.0,))
-    return Model("default", (), "", None, {}, False, "boosting", len(correct), 0.3, None, combiner, 0.18)
+    cut = float(np.average([examples(name).cut for name in shares], weights=list(shares.values())))
+    places = np.array([*(BLANK.columns.index(name) for name in expert.columns), -1], np.int32)
+    value = trees.value + np.log(cut / (1 - cut)) / len(trees.roots)
+    return replace(trees, feature=places[trees.feature], value=value), round(cut, 3), sum(map(len, labels))
+
+
+def gated(column: int, low: Trees, high: Trees) -> Trees:
+    """Tree by tree, a new root sends a row to `high` if the column is set."""
+    count = len(low.roots)
+    shifts = np.array([count, count + len(low.value)])
+    children = [
+        np.column_stack([low.roots, high.roots]) + shifts,
+        low.children + shifts[0],
+        high.children + shifts[1],
+    ]
+    return Trees(
+        np.arange(count, dtype=np.int32),
+        np.concatenate([np.full(count, column), low.feature, high.feature]).astype(np.int32),
+        np.concatenate([np.full(count, 0.5), low.threshold, high.threshold]),
+        np.concatenate(children).astype(np.int32),
+        np.concatenate([np.zeros(count), low.value, high.value]),
+    )
 
 
 @cache
 def held_out(name: str) -> Model:
     """The default combiner, refitted without one benchmark."""
-    return fitted([examples(source) for source in SOURCES if source != name])
+    (sparse, cut, labels), (crowded, crowded_cut, _) = fitted(SPARSE, name), fitted(CROWDED, name)
+    trees = gated(BLANK.columns.index("crowded"), sparse, crowded)
+    combiner = replace(BLANK, classifiers=(trees,), weights=(1.0,))
+    return Model("default", (), "", None, {}, False, "boosting", labels, cut, None, combiner, crowded_cut)
 
 
 if __name__ == "__main__":

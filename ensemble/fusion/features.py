@@ -7,12 +7,12 @@ import numpy as np
 from ensemble.fusion import basic_score
 from ensemble.fusion.mentions import hit_quality
 from ensemble.fusion.pool import Pool
-from ensemble.fusion.spans import SURROUNDINGS, surroundings
+from ensemble.fusion.spans import ENCLOSURE, SURROUNDINGS, surroundings
+from ensemble.fusion.wording import WORDING, wording_columns
 from ensemble.members.hits import DETAILS
-from rysann.arrays import offsets_of, owners, pair_keys, reduce_ranges, run_ranks, run_starts
+from rysann.arrays import offsets_of, owners, pair_keys, ranges, reduce_ranges, run_ranks, run_starts
 from rysann.documents import batches
-from rysann.pipeline.lexicons import context_weights, stem_rows
-from rysann.text.tokens import CAPITAL, PAUSE, STOP, UPPER, Tokens, tokenize
+from rysann.text.tokens import Tokens, tokenize
 from rysann.vocabulary.index import Index
 
 MATCHERS = ("rysann", "stems", "fuzzy")
@@ -28,12 +28,13 @@ FEATURES = (
         "mentions",
         "spellings",
         "least_inside",
+        "claimed",
         "best_lead",
     ),
     *DETAILS,
     *SURROUNDINGS,
-    *("words", "letters", "rarity", "top_rarity", "stop_words", "capitals", "name_words", "context"),
-    *("before", "after", "gap_before", "gap_after", "position", "first_sentence", "text_words", "density"),
+    *WORDING,
+    *("name_words", "position", "first_sentence"),
     *("parent_quality", "child_quality", "sibling_quality", "rank"),
     *CONCEPT_FEATURES,
 )
@@ -118,6 +119,9 @@ def _features(pool: Pool, tokens: Tokens) -> np.ndarray:
         start[spanned], end[spanned], hits.concept[spanned], quality[spanned], solid[spanned]
     )
 
+    if pool.setup.nested:
+        around[:, [SURROUNDINGS.index(name) for name in ENCLOSURE]] = 0
+
     strong = (quality >= quality[best][pool.candidate] - 0.15) & (
         hits.member == hits.member[best][pool.candidate]
     )
@@ -132,10 +136,11 @@ def _features(pool: Pool, tokens: Tokens) -> np.ndarray:
         "least_inside": np.minimum.reduceat(
             np.where(strong, around[:, SURROUNDINGS.index("inside")], 2), pool.offsets[:-1]
         ),
+        "claimed": _claimed(pool, tokens, first, last),
         "best_lead": np.maximum.reduceat(around[:, SURROUNDINGS.index("lead")], pool.offsets[:-1]),
         **dict(zip(DETAILS, hits.details[best].T, strict=True)),
         **dict(zip(SURROUNDINGS, around[best].T, strict=True)),
-        **_span_columns(pool, tokens, first, last),
+        **wording_columns(pool, tokens, first, last),
         "name_words": np.where(
             hits.name[best] < 0,
             0,
@@ -169,32 +174,14 @@ def _member_columns(pool: Pool) -> dict[str, np.ndarray | float]:
     return columns
 
 
-def _span_columns(pool: Pool, tokens: Tokens, first: np.ndarray, last: np.ndarray) -> dict[str, np.ndarray]:
-    stop = tokens.flags & STOP > 0
-    weight = np.where(stop, 0, stem_rows(tokens, pool.index)[1])
-    order = first.argsort(kind="stable")
-    context = np.empty(len(pool))
-    context[order] = context_weights(tokens, pool.index, first[order], last[order], pool.concept[order])
-    words = np.diff(tokens.document_offsets)[pool.document]
-    found = np.bincount(
-        pool.hits.document[pool.hits.voted & pool.hits_by("rysann")], minlength=len(pool.documents)
-    )
-    capitals = reduce_ranges(np.bitwise_or, tokens.flags, first, last)
-    return {
-        "words": last - first,
-        "letters": reduce_ranges(np.add, tokens.end - tokens.start, first, last),
-        "rarity": reduce_ranges(np.add, weight, first, last),
-        "top_rarity": reduce_ranges(np.maximum, weight, first, last),
-        "stop_words": reduce_ranges(np.add, stop.astype(int), first, last),
-        "capitals": (capitals & CAPITAL > 0) + 2 * (capitals & UPPER > 0),
-        "context": context,
-        "before": np.where(tokens.gap[first] < PAUSE, weight[first - 1], -0.1),
-        "after": np.where(tokens.gap[last] < PAUSE, weight[np.minimum(last, len(weight) - 1)], -0.1),
-        "gap_before": tokens.gap[first],
-        "gap_after": tokens.gap[last],
-        "text_words": np.log1p(words),
-        "density": found[pool.document] / (words + 1),
-    }
+def _claimed(pool: Pool, tokens: Tokens, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """The share of a span's words that the core gave to other concepts."""
+    if "rysann" not in pool.members:
+        return np.zeros(len(pool))
+    taken = np.zeros(len(tokens), int)
+    taken[ranges(*token_spans(pool, tokens, (pool.hits_by("rysann") & pool.hits.voted).nonzero()[0]))[1]] = 1
+    share = reduce_ranges(np.add, taken, first, last) / np.maximum(last - first, 1)
+    return share * ~pool.votes[:, pool.members.index("rysann")]
 
 
 def _kin_columns(pool: Pool, quality: np.ndarray) -> dict[str, np.ndarray]:

@@ -53,9 +53,9 @@ def boost(
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     defaults = {
-        "max_iter": 200 if len(table) > 5000 else 80,
+        "max_iter": 200 if len(table) > 2000 else 80,
         "learning_rate": 0.05,
-        "max_leaf_nodes": 24 if len(table) > 5000 else 6,
+        "max_leaf_nodes": 20 if len(table) > 2000 else 6,
         "max_depth": 7,
         "max_features": 0.25,
         "max_bins": 63,

@@ -52,7 +52,7 @@ class Model:
     threshold: float
     cross_validated_f1: float | None
     _combiner: Combiner
-    _question_threshold: float | None = None
+    _crowded_threshold: float | None = None
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":

@@ -54,7 +54,7 @@ def model_bytes(model: Model) -> bytes:
         **{name: getattr(model, name) for name in _SETTINGS},
         "members": model.members,
         "parameters": model.parameters and stored_form(model.parameters),
-        "question_threshold": model._question_threshold,
+        "crowded_threshold": model._crowded_threshold,
         "combiner": _stored(model._combiner, put),
     }
     packed = io.BytesIO()
@@ -76,7 +76,7 @@ def read_model(path: PathLike) -> Model:
                 **{name: header[name] for name in _SETTINGS},
                 members=tuple(header["members"]),
                 parameters=header["parameters"] and parameters_from(header["parameters"], path),
-                _question_threshold=header["question_threshold"],
+                _crowded_threshold=header["crowded_threshold"],
                 _combiner=_restored(
                     header["combiner"],
                     lambda name: np.load(io.BytesIO(archive.read(name)), allow_pickle=False),

@@ -5,6 +5,7 @@ import numpy as np
 from rysann.arrays import kernel, owners, pair_keys, run_offsets, run_starts
 
 SURROUNDINGS = ("rivals", "lead", "inside", "inside_solid", "outer_length", "crossed", "parts", "same_head")
+ENCLOSURE = ("inside", "inside_solid", "outer_length", "same_head")
 
 
 def surroundings(

@@ -29,7 +29,8 @@ from ensemble.fusion.vectors import REUSED, learn_scaling, outputs, prior_odds, 
 from rysann.errors import InputError
 from rysann.progress import track
 
-_FOLDS = 10  # for what is derived from labels; classifiers take them two at a time
+_FOLDS = 10  # for what is derived from labels; classifiers take several at a time
+_PLENTY = 5000  # labels
 _ENOUGH_TO_BOOST = 200  # labels of each class
 
 
@@ -217,14 +218,21 @@ def _cross_fit(
     plenty = min(correct.sum(), (~correct).sum()) >= _ENOUGH_TO_BOOST
     kinds = [learner] if learner else ["adapted", *["boosting"] * int(plenty)]
 
+    # Most candidates are hopeless. A tenth of those is enough for the slow learners.
+    telling = np.ones(len(table), bool)
+    if len(table) > _PLENTY:
+        first = learners.regress(table, correct, *beliefs)
+        telling = (sigmoid(first.output(table)) > 0.01) | (np.arange(len(table)) % 10 == 0)
+
     def fitted(rows: np.ndarray) -> list[Classifier]:
-        data = table[rows], correct[rows]
         return [
-            learners.regress(*data, *beliefs) if kind == "adapted" else learners.fit(kind, *data, seed)
+            learners.regress(table[rows], correct[rows], *beliefs)
+            if kind == "adapted"
+            else learners.fit(kind, table[rows & telling], correct[rows & telling], seed)
             for kind in kinds
         ]
 
-    held_out, part = np.zeros((len(table), len(kinds))), fold % (_FOLDS // 2)
+    held_out, part = np.zeros((len(table), len(kinds))), fold % (3 if len(table) > _PLENTY else 5)
     for k in track([*np.unique(part), -1], "Training"):
         classifiers = fitted((part != k) | (part == k).all())
         held_out[part == k] = np.column_stack(

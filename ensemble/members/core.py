@@ -5,7 +5,7 @@ import numpy as np
 from ensemble.members.hits import Hits, hits_at
 from rysann.arrays import locate, pair_keys
 from rysann.pipeline.analysis import Outcome, Spotted
-from rysann.pipeline.spotting import TRAITS
+from rysann.pipeline.spotting import REWORDED, TRAITS
 
 
 def core_hits(spotted: Spotted, outcome: Outcome, documents: int, *, paper: bool) -> Hits:
@@ -31,6 +31,7 @@ def core_hits(spotted: Spotted, outcome: Outcome, documents: int, *, paper: bool
         np.arange(len(rows)) < len(outcome.chosen),
         readings.name[rows],
         norm=scores.norm[rows],
+        reworded=readings.traits[rows] & REWORDED > 0,
         spelled_out=carried,
         redefined=~carried & (locate(pair_keys(uses.first, uses.last), spans[rows]) >= 0),
         **{trait: readings.traits[rows] >> bit & 1 for bit, trait in enumerate(TRAITS)},

@@ -18,7 +18,8 @@ from rysann.vocabulary.vocabulary import concept_numbers
 # What a built-in member knows about a match, beside its score. Zero where it does not apply.
 DETAILS = (
     *("synonym", "loose", "rearranged", "inflected", "same_case", "miscased", "acronym", "trivial"),
-    *("redefined", "norm", "skipped", "coordinated", "strained", "spelled_out", "respelled", "substituted", "missing"),
+    *("reworded", "redefined", "norm", "skipped", "coordinated", "strained"),
+    *("spelled_out", "respelled", "substituted", "missing"),
 )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ensemble.members.hits import Hits, hits_at
 from ensemble.members.windows import Content, look_up, runs
 from rysann.arrays import offsets_of, owners, ranges
-from rysann.text.tokens import SYMBOL, Tokens
+from rysann.text.tokens import LINK, SYMBOL, Tokens
 from rysann.vocabulary.index import LONGEST_BAG, Index
 
 _SIDE = 3  # words on each side of a gap
@@ -35,7 +35,7 @@ def stem_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
     score = (
         (1 - 0.5 / words)
         * np.array([1, 0.9, 0.7])[found.kind]
-        * np.where(coordinated, 0.95, 0.85) ** skipped
+        * np.where(coordinated, 0.95, 0.75) ** skipped
         * 0.65**strained
     )
     first, last = content.token[start], content.token[end - 1] + 1
@@ -52,26 +52,35 @@ def stem_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
         skipped=skipped,
         coordinated=coordinated,
         strained=strained,
-    )[strained < 3]
+    )[np.where(coordinated | (skipped == 0), strained < 2, (strained == 0) & (skipped < 3))]
 
 
 def _grammar(
-    tokens: Tokens, content: Content, start: np.ndarray, gap_start: np.ndarray, gap_end: np.ndarray, end: np.ndarray
+    tokens: Tokens,
+    content: Content,
+    start: np.ndarray,
+    gap_start: np.ndarray,
+    gap_end: np.ndarray,
+    end: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Whether a gap holds the other items of a list, and how many breaks in a match nothing explains."""
     slashes = offsets_of(tokens.gap == SYMBOL)[content.token + 1]
+    links = offsets_of(tokens.flags & LINK > 0)[content.token]
     breaks, joints = content.conjunctions + content.pauses, content.conjunctions + slashes
     gapped, before, after = gap_end > gap_start, gap_start - 1, np.minimum(gap_end, end - 1)
-    opens = (breaks + slashes)[np.minimum(gap_start, after)] > (breaks + slashes)[before]
+    inside = np.minimum(gap_start, after)
+    opens = (breaks + slashes)[inside] > (breaks + slashes)[before]
     closes = (breaks + slashes)[after] > (breaks + slashes)[after - 1]
-    # In "A and B cancer" the list opens the gap, and in "cancer of A and B" it closes it.
+    # In "A and B cancer" the list opens the gap, and in "cancer of A, B" it closes it.
     inner = content.stop_words[after - closes] - content.stop_words[np.minimum(before + ~opens, after)]
-    coordinated = gapped & (opens != closes) & (inner <= 0) & ((joints[after] > joints[before]) | closes)
+    listed = (joints[after] > joints[before]) | (closes & (links[inside] > links[before]))
+    coordinated = gapped & (opens != closes) & (inner <= 0) & listed
     within = breaks[after] - breaks[before]
-    loose = np.minimum(within, 2) + np.minimum(content.stop_words[after] - content.stop_words[before], 2)
-    elsewhere = breaks[end - 1] - breaks[start] - within * gapped
-    wordy = content.stop_words[before] - content.stop_words[start] > 2
-    return coordinated, elsewhere + wordy + loose * (gapped & ~coordinated)
+    elsewhere = breaks[end - 1] - breaks[start] - within * coordinated
+    # "Of", "in" and "the" keep a noun phrase together; "with" or "had" starts another.
+    others = (content.stop_words - links)[end - 1] - (content.stop_words - links)[start]
+    loose = (content.stop_words[after] > content.stop_words[before]) & gapped & ~coordinated
+    return coordinated, elsewhere + others + loose
 
 
 def outermost(start: np.ndarray, end: np.ndarray, solid: np.ndarray) -> np.ndarray:
