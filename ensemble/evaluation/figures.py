@@ -116,7 +116,8 @@ def _precision_recall(tables: Tables) -> Figure:
         own = [row for row in rows if row["size"] == size]
         for row in own:
             style = {"color": colours[row["tp_ratio"]], "marker": markers[row["configuration"]]}
-            axes.plot(row["recall"], row["precision"], **style, ms=6.5, mec="white", mew=0.6, clip_on=False)
+            # Hollow, since configurations often give the same point.
+            axes.plot(row["recall"], row["precision"], **style, ms=6.5, mfc="none", mew=1.3, clip_on=False)
         axes.set(
             title=f"{size} labels" + ": too few candidates" * (not own), xlabel="Recall", xlim=xlim, ylim=ylim
         )
@@ -127,7 +128,8 @@ def _precision_recall(tables: Tables) -> Figure:
     figure.legend(handles=dots, loc="outside upper center", ncols=4)
     if len(setups) > 1:
         shapes = [
-            Line2D([], [], color="#66707a", marker=marker, ls="", label=s) for s, marker in markers.items()
+            Line2D([], [], color="#66707a", marker=marker, mfc="none", ls="", label=s)
+            for s, marker in markers.items()
         ]
         figure.legend(handles=shapes, loc="outside lower center", ncols=3)
     return figure

@@ -1,6 +1,7 @@
 import csv
 import json
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -77,6 +78,13 @@ def test_json_holds_each_table_as_it_is(result, report):
     for name, rows in result.tables.items():
         stored = json.loads((report.parent / "report_files" / f"{name}.json").read_text("utf-8"))
         assert stored == {"format": 1, "rows": rows}
+
+
+def test_the_tables_keep_the_columns_of_format_1(result):
+    kept = json.loads(Path(__file__).with_name("columns-1.json").read_text())
+    written = {name: " ".join(rows[0]) for name, rows in result.tables.items() if rows}
+    assert result.tables.keys() == kept.keys()
+    assert written.items() <= kept.items()
 
 
 def test_no_csv_cell_is_a_formula_and_numbers_stay_numbers(result, report):
