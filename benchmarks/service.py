@@ -39,9 +39,8 @@ def server(*arguments: object) -> Iterator[tuple[int, psutil.Process]]:
         try:
             assert process.stderr
             port = next(int(found[1]) for line in process.stderr if (found := re.search(r":(\d+)/", line)))
-            print(
-                f"\n{arguments[0]}: ready in {time.perf_counter() - start:.1f} s, load {os.getloadavg()[0]:.1f}"
-            )
+            seconds = time.perf_counter() - start
+            print(f"\n{arguments[0]}: ready in {seconds:.1f} s, load {os.getloadavg()[0]:.1f}")
             yield port, psutil.Process(process.pid)
         finally:
             process.terminate()
@@ -121,7 +120,8 @@ def service(requests: int) -> None:
             cost = 1000 * (sum(process.cpu_times()[:2]) - used) / len(taken)
             median, slow = np.percentile(taken, [50, 95])
             print(
-                f"{clients:2} clients: {rate:5.0f} requests/s, median {median:.1f} ms, p95 {slow:.1f} ms, {cost:.1f} CPU ms each"
+                f"{clients:2} clients: {rate:5.0f} requests/s, "
+                f"median {median:.1f} ms, p95 {slow:.1f} ms, {cost:.1f} CPU ms each"
             )
         batch = {"documents": [{"text": text} for text in texts[:1000]]}
         took = call(HTTPConnection("127.0.0.1", port), "/api/annotate/batch", batch)[1]
