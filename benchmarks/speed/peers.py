@@ -101,12 +101,14 @@ def _index_as_hpo(names: list[Name], folder: Path) -> None:
     from FastHPOCR.IndexHPO import IndexHPO
 
     lines = ["format-version: 1.2", "", "[Term]", "id: HP:0000118", "name: Root"]
+    # Its time grows with the square of the root's children, so the root gets only one.
+    lines += ["", "[Term]", "id: HP:8000000", "name: Stem of the tree", "is_a: HP:0000118"]
     for concept, text, preferred in names:
         # Its indexer never ends on a bracket that is not closed.
         closed = text if _BALANCED.fullmatch(text) else re.sub(r"[()]", " ", text)
         escaped = re.sub(r'[\\"{}!]', r"\\\g<0>", closed)
         if text == preferred:
-            lines += ["", "[Term]", f"id: HP:9{concept:06}", f"name: {escaped}", "is_a: HP:0000118"]
+            lines += ["", "[Term]", f"id: HP:9{concept:06}", f"name: {escaped}", "is_a: HP:8000000"]
         else:
             lines.append(f'synonym: "{escaped}" EXACT []')
     (folder / "hp.obo").write_text("\n".join(lines) + "\n", encoding="utf-8")

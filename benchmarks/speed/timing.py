@@ -66,7 +66,10 @@ def in_new_process(probe: str, *arguments: object, one_thread: bool = True) -> d
     """What a function of `probes` reports, with its process's `wall` seconds from launch to that report."""
     command = [sys.executable, "-m", "benchmarks.speed.probes", probe, *map(str, arguments)]
     environment = os.environ | (ONE_THREAD if one_thread else {})
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # pip leaves bytecode; without it, imports are compiled
     launched = time.time()
-    output = subprocess.run(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, check=True).stdout
-    report = json.loads(output.splitlines()[-1])
+    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"{probe} failed:\n{done.stderr}")
+    report = json.loads(done.stdout.splitlines()[-1])
     return report | {"wall": report["ended"] - launched}
