@@ -18,8 +18,8 @@ class Mention(NamedTuple):
 
     `parts` has several spans if the mention is discontinuous, and none if the tool gave no place.
     `text` is what the tool says they cover, or empty. `concept_id` is empty if it linked nothing.
-    `other_ids` are tried if `concept_id` is not in
-    the vocabulary. `origin` is where the mention's passage starts, in case the tool counts from there.
+    `other_ids` are tried if `concept_id` is not in the vocabulary. `origin` is where the mention's passage
+    starts, in case the tool counts from there.
     """
 
     parts: tuple[Span, ...]

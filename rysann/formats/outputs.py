@@ -97,7 +97,8 @@ def write_form(
     """Write the form at `source` to `path`, in its own format, with these codes by document id.
 
     On each question in `codes`, they replace the unconfirmed codes of an earlier run. People's codes stay,
-    unless `rejected` lists their concept ids under that document id.
+    unless `rejected` lists their concept ids under that document id. The other options are those that the
+    form was read with.
     """
     form, options = Source(source), _options(text_column, id_column, label_column)
     if not recognition.is_form(form, options):
