@@ -19,7 +19,6 @@ class Dataset:
     source: str
     extension: str = ""
     roots: tuple[str, ...] = ()
-    nested: bool = False  # whether its guidelines ask for mentions inside longer ones
 
     def vocabulary(self) -> Vocabulary:
         return _vocabulary(self.source, self.roots)
@@ -41,7 +40,7 @@ SETS = {
     "ec": Dataset("forms/ec", "ncit.obo.gz", ".csv"),
     "qa": Dataset("forms/qa", "ncit.obo.gz", ".csv"),
     "ncbi": Dataset("literature/ncbi", "medic.tsv.gz", ".pubtator"),
-    "gsc": Dataset("literature/gsc", "hp.obo.gz", ".pubtator", ("HP:0000118",), nested=True),
+    "gsc": Dataset("literature/gsc", "hp.obo.gz", ".pubtator", ("HP:0000118",)),
 }
 CRAFT = {
     "chebi": Dataset("literature/craft/chebi", "chebi.obo.gz"),

@@ -26,6 +26,7 @@ PASSAGES, PASSAGE_CHARACTERS = 400, 1000
 RISING = (
     *("rysann_score", "rysann_vote", "stems_score", "stems_vote", "fuzzy_score", "fuzzy_vote", "tool_share"),
     *("quality", "mentions", "spellings", "best_lead", "lead", "name_covered", "title_covered", "basic"),
+    *("tool_backing", "tool_backers"),
     *("norm", "context", "rarity", "top_rarity", "letters", "words", "parent_quality", "names", "defined"),
 )
 FALLING = (
@@ -59,12 +60,12 @@ SPARSE = Expert(
     {"gsc": 2, "uberon": 1, "chebi": 0.5, "go_bp": 0.5, "go_cc": 0.5, "ec": 0.2, "qa": 0.2},
     (
         *("rysann_score", "rysann_vote", "stems_vote", "fuzzy_vote", "fuzzy_score", "core_ran"),
-        *("tool_share", "tool_count", "spellings", "best_lead", "least_inside", "inside_solid", "crossed"),
+        *("tool_backing", "tool_backers", "spellings", "best_lead", "least_inside", "inside_solid", "crossed"),
         *("claimed", "parts", "skipped", "coordinated", "strained", "missing", "respelled", "substituted"),
         *("name_covered", "participles", "function_words", "after", "name_words"),
     ),
     3,
-    trust=1.8,
+    trust=2,
 )
 
 
@@ -114,7 +115,7 @@ def examples(name: str) -> Examples:
     parts = []
     for turn, (members, chosen) in enumerate([(None, []), *others]):
         share = documents[turn - 1 :: len(others)] if turn and len(documents) > 100 else documents
-        ensemble = Ensemble(dataset.vocabulary(), members=members, tools=chosen, nested=dataset.nested)
+        ensemble = Ensemble(dataset.vocabulary(), members=members, tools=chosen)
         pool = ensemble.pool(share)
         correct, voted = gold_labels(pool).correct, pool.votes[:, 0]
         if not turn:

@@ -23,6 +23,8 @@ FEATURES = (
     *(
         "tool_share",
         "tool_count",
+        "tool_backing",
+        "tool_backers",
         "core_ran",
         "quality",
         "mentions",
@@ -154,6 +156,10 @@ def _features(pool: Pool, tokens: Tokens) -> np.ndarray:
         **_kin_columns(pool, quality[best]),
         **dict(zip(CONCEPT_FEATURES, concept_features(pool.index, pool.concept).T, strict=True)),
     }
+    # Tools look names up too, so they add nothing on a name that the core read and chose to leave out.
+    news = (columns["rysann_vote"] > 0) | (columns["rysann_score"] == 0) | (columns["claimed"] > 0)
+    columns["tool_backing"] = columns["tool_share"] * news
+    columns["tool_backers"] = columns["tool_backing"] * len(pool.tools)
     table = np.empty((len(FEATURES), len(pool)), np.float32)
     for row, name in enumerate(FEATURES):
         table[row] = columns[name]

@@ -186,9 +186,8 @@ def _from_some(
         gold *= 2 - choose_threshold(probability, probability, gold)[1]
     if pool.setup.reuse:
         added = [(number, id, -1, -1) for number, id in labels.added]
-        combiner = replace(
-            combiner, memory=memory_of(pool, sorted({number for number, _ in labels.added}), added)
-        )
+        old, new = blank.prior.memory, memory_of(pool, sorted({number for number, _ in labels.added}), added)
+        combiner = replace(combiner, memory=old + new if old and new else old or new)
     return combiner, choose_threshold(probability, probability, gold, precision, recall)[0]
 
 

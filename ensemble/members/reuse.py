@@ -36,6 +36,14 @@ class Memory:
         inside = (number >= 0) & (id >= 0) & (id < len(self.ids)) & (start <= end) & (end <= lengths)
         return len(self.forms) == len(self.texts) and self.labels.dtype == np.int64 and bool(inside.all())
 
+    def __add__(self, other: "Memory") -> "Memory":
+        ids = {id: place for place, id in enumerate(dict.fromkeys([*self.ids, *other.ids]))}
+        labels = other.labels + [len(self.texts), 0, 0, 0]
+        labels[:, 1] = np.array([ids[id] for id in other.ids])[labels[:, 1]]
+        return Memory(
+            self.texts + other.texts, self.forms + other.forms, list(ids), np.vstack([self.labels, labels])
+        )
+
     @cached_property
     def tables(self) -> tuple[questions.Questions, Phrases]:
         written, spelled = _readings(self.texts, {})
