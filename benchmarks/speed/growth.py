@@ -2,7 +2,7 @@
 
 import filecmp
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -44,12 +44,12 @@ def start(bench: Bench) -> Iterator[Row]:
 def many(bench: Bench) -> Iterator[Row]:
     """Ten times the documents, through the command, start-up taken off"""
     workload = bench.abstracts
-    for (system, options), count in zip(SYSTEMS.items(), (8000, 2000), strict=True):
+    for (system, options), count in zip(SYSTEMS.items(), (4000, 1000), strict=True):
         paths = [_repeated(workload, size, bench) for size in (1, count, 10 * count)]
-        idle, few, more = (
-            in_new_process("command", *_annotating(path, workload, path.with_suffix(".tsv")), *options)
-            for path in paths
-        )
+        probes = [
+            ["command", *_annotating(path, workload, path.with_suffix(".tsv")), *options] for path in paths
+        ]
+        idle, few, more = _medians(probes, min(bench.rounds, 3))
         what = f"{10 * count:,} / {count:,} abstracts, {system}"
         ratio = (more["cpu"] - idle["cpu"]) / (few["cpu"] - idle["cpu"])
         yield Row(f"{what}: CPU time", ratio, "×", at_most=11)
@@ -67,7 +67,8 @@ def long(bench: Bench) -> Iterator[Row]:
         path.write_text(text * copies, encoding="utf-8")
     for index, title in ((bench.abstracts.index, "MEDIC"), (bench.forms.index, "NCIt")):
         for system in SYSTEMS:
-            short, longer = (in_new_process("long_document", system, index, path) for path in paths)
+            probes = [["long_document", system, index, path] for path in paths]
+            short, longer = _medians(probes, min(bench.rounds, 3))
             what = f"10 MB document, {title}, {system}"
             yield Row(f"{what}: CPU time", longer["annotating"], "s")
             yield Row(f"{what}: peak memory", longer["peak_mb"], "MB")
@@ -107,5 +108,11 @@ def _annotating(path: Path, workload: Workload, output: Path) -> list[object]:
     return ["annotate", path, "--vocab", workload.index, "-o", output]
 
 
-def _median(runs: list[dict[str, Any]], field: str) -> float:
+def _medians(probes: list[list[Any]], rounds: int) -> list[dict[str, float]]:
+    """Each probe's median figures. The probes take turns, so that all meet the same noise."""
+    turns = [[in_new_process(*probe) for probe in probes] for _ in range(rounds)]
+    return [{field: _median(runs, field) for field in runs[0]} for runs in zip(*turns, strict=True)]
+
+
+def _median(runs: Sequence[dict[str, Any]], field: str) -> float:
     return median(run[field] for run in runs)
