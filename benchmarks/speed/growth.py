@@ -3,6 +3,7 @@
 import filecmp
 import json
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -94,6 +95,13 @@ def workers(bench: Bench) -> Iterator[Row]:
         yield Row(f"{count:,} abstracts, {system}: one worker", one["wall"], "s")
         what = f"{count:,} abstracts, {system}: two workers / one, same output"
         yield Row(what, one["wall"] / two["wall"], "×", at_least=1.7)
+        # Two virtual cores may be one real one. Runs that share nothing show what the machine can give.
+        with ThreadPoolExecutor(2) as threads:
+            probes = [[*_annotating(path, workload, output), *SYSTEMS[system]] for output in outputs.values()]
+            apart = max(threads.map(lambda probe: in_new_process("command", *probe)["wall"], probes))
+        yield Row(
+            f"{count:,} abstracts, {system}: two separate runs at once / one", 2 * one["wall"] / apart, "×"
+        )
 
 
 def _repeated(workload: Workload, count: int, bench: Bench) -> Path:
