@@ -15,6 +15,7 @@ import numpy as np
 from benchmarks.datasets import SETS
 from ensemble import Ensemble, Model
 from ensemble.active_learning import estimate_precision, next_request, priorities
+from ensemble.ensemble import candidates_of
 from ensemble.fusion.decisions import decide
 from ensemble.fusion.gold import gold_pairs
 from ensemble.fusion.labels import folds_of, gold_labels
@@ -56,8 +57,8 @@ class Task:
 def tasks(name: str, start: Model, seeds: int, develop: bool) -> Iterator[Task]:
     dataset = SETS[name]
     ensemble = Ensemble(dataset.vocabulary())
-    whole = ensemble.pool(dataset.split("train"))
-    test = None if develop else ensemble.pool(dataset.split("test"))
+    whole = candidates_of(ensemble, dataset.split("train"))
+    test = None if develop else candidates_of(ensemble, dataset.split("test"))
     for seed in range(seeds):
         if test is None:
             held = folds_of(whole.documents, 3, seed) == 0

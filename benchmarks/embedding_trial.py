@@ -1,6 +1,6 @@
 """Would a sentence-embedding member help? `python -m benchmarks.embedding_trial [SET...]`
 
-It needs onnxruntime, tokenizers and huggingface_hub, and downloads the model. Only training splits are used.
+It needs onnxruntime, `tokenizers<1` and huggingface_hub, and downloads the model. It reads training splits.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 
 from benchmarks.datasets import SETS
 from ensemble import Ensemble
+from ensemble.ensemble import candidates_of
 from ensemble.evaluation import evaluate
 from ensemble.fusion.training import train
 from rysann import Annotation, Document, Vocabulary
@@ -94,9 +95,9 @@ def main() -> None:
         for tools in ([], [members[vocabulary]]):
             ensemble = Ensemble(vocabulary, tools=tools, model=start)
             untrained = evaluate(ensemble.annotate(documents), documents, vocabulary).f1
-            trained = train(ensemble.pool(documents), start=start).cross_validated_f1
-            line = f"{name:5}{'with' if tools else 'without':8}no labels {untrained:.3f}  all labels {trained:.3f}"
-            print(line, flush=True)
+            trained = train(candidates_of(ensemble, documents), start=start).cross_validated_f1
+            figures = f"no labels {untrained:.3f}  all labels {trained:.3f}"
+            print(f"{name:5}{'with' if tools else 'without':8}{figures}", flush=True)
 
 
 if __name__ == "__main__":

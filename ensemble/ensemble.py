@@ -92,7 +92,7 @@ class Ensemble:
             rule = "majority"
         found = []
         for batch in batches(as_documents(documents)):
-            pool = self.pool(batch)
+            pool = candidates_of(self, batch)
             found += (
                 decide(pool, self.model, self.threshold).annotations() if rule is None else merged(pool, rule)
             )
@@ -114,19 +114,17 @@ class Ensemble:
         """Train a combiner, use it from now on, and return it.
 
         The labels are the documents' gold concepts, or else only the `judgements`: whether each
-        (document id, concept id) is correct. `size` and `tp_ratio` draw a sample of them. The threshold is set
-        for F1, or for the `precision` or `recall` asked for.
+        (document id, concept id) is correct. `size` and `tp_ratio` draw a sample of them. The threshold is
+        set for F1, or for the `precision` or `recall` asked for.
         """
         from ensemble.fusion.training import train
 
         given = list(as_documents(documents))
-        if repeated := [id for id, count in Counter(document.id for document in given).items() if count > 1]:
-            if judgements is not None and any(doc_id in repeated for doc_id, _ in judgements):
-                raise InputError(
-                    f"several documents have the id {repeated[0]!r}, so its judgements are ambiguous"
-                )
+        counts = Counter(document.id for document in given)
+        if repeated := [id for id, _ in judgements or () if counts[id] > 1]:
+            raise InputError(f"several documents have the id {repeated[0]!r}, so its judgements are unclear")
         self.model = train(
-            self.pool(given),
+            candidates_of(self, given),
             judgements,
             learner=learner,
             size=size,
@@ -145,25 +143,6 @@ class Ensemble:
         other = copy.copy(self)
         other._take(tools)
         return other
-
-    def pool(self, documents: Iterable[str | Document]) -> Pool:
-        """The members' candidates, for this project's own modules."""
-        given, parts, done = list(as_documents(documents)), [no_hits()], 0
-        steps = list(batches(given))
-        for batch in track(steps, "Running the members") if len(steps) > 2 else steps:
-            hits = run_members(self.core, self._matchers, self.tools, batch)
-            parts.append(replace(hits, document=hits.document + done))
-            done += len(batch)
-        core = self.core
-        setup = Setup(
-            self.vocabulary,
-            self.preset,
-            core.parameters,
-            core.abbreviations,
-            "reuse" in self._built_in,
-            core.nested,
-        )
-        return Pool.of(setup, given, (*self._matchers, *(tool.name for tool in self.tools)), Hits.join(parts))
 
     @property
     def _matchers(self) -> tuple[str, ...]:
@@ -217,6 +196,27 @@ def _built_in(asked: Sequence[str] | None, preset: str, trained: Model | None) -
     if extra := [name for name in asked or () if name not in allowed]:
         raise InputError(f"the paper preset combines only rysann and the tools, not {extra[0]}")
     return tuple(name for name in allowed if asked is None or name in asked)
+
+
+def candidates_of(ensemble: Ensemble, documents: Iterable[str | Document]) -> Pool:
+    """The members' candidates."""
+    given, parts, done = list(as_documents(documents)), [no_hits()], 0
+    steps = list(batches(given))
+    for batch in track(steps, "Running the members") if len(steps) > 2 else steps:
+        hits = run_members(ensemble.core, ensemble._matchers, ensemble.tools, batch)
+        parts.append(replace(hits, document=hits.document + done))
+        done += len(batch)
+    core = ensemble.core
+    setup = Setup(
+        ensemble.vocabulary,
+        ensemble.preset,
+        core.parameters,
+        core.abbreviations,
+        "reuse" in ensemble._built_in,
+        core.nested,
+    )
+    members = (*ensemble._matchers, *(tool.name for tool in ensemble.tools))
+    return Pool.of(setup, given, members, Hits.join(parts))
 
 
 def settings_of(ensemble: Ensemble) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from benchmarks.datasets import CRAFT, SETS
 from ensemble import Ensemble, Member, Model
+from ensemble.ensemble import candidates_of
 from ensemble.fusion.classifiers import Trees
 from ensemble.fusion.features import FEATURES, SIMILARITIES
 from ensemble.fusion.gold import gold_pairs
@@ -60,7 +61,15 @@ SPARSE = Expert(
     {"gsc": 2, "uberon": 1, "chebi": 0.5, "go_bp": 0.5, "go_cc": 0.5, "ec": 0.2, "qa": 0.2},
     (
         *("rysann_score", "rysann_vote", "stems_vote", "fuzzy_vote", "fuzzy_score", "core_ran"),
-        *("tool_backing", "tool_backers", "spellings", "best_lead", "least_inside", "inside_solid", "crossed"),
+        *(
+            "tool_backing",
+            "tool_backers",
+            "spellings",
+            "best_lead",
+            "least_inside",
+            "inside_solid",
+            "crossed",
+        ),
         *("claimed", "parts", "skipped", "coordinated", "strained", "missing", "respelled", "substituted"),
         *("name_covered", "participles", "function_words", "after", "name_words"),
     ),
@@ -116,7 +125,7 @@ def examples(name: str) -> Examples:
     for turn, (members, chosen) in enumerate([(None, []), *others]):
         share = documents[turn - 1 :: len(others)] if turn and len(documents) > 100 else documents
         ensemble = Ensemble(dataset.vocabulary(), members=members, tools=chosen)
-        pool = ensemble.pool(share)
+        pool = candidates_of(ensemble, share)
         correct, voted = gold_labels(pool).correct, pool.votes[:, 0]
         if not turn:
             f1 = 2 * correct[voted].sum() / (voted.sum() + len(gold_pairs(documents, dataset.vocabulary())))

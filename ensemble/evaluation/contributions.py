@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ensemble.ensemble import Ensemble
+from ensemble.ensemble import Ensemble, candidates_of
 from ensemble.evaluation.corpus import Corpus, answered
 from ensemble.evaluation.lineups import DEFAULT, PAPER
 from ensemble.evaluation.methods import Combiner, Row
@@ -115,7 +115,9 @@ def speed_rows(trials: Trials) -> list[Row]:
             started = time.process_time()
             runner.annotate(batch)
             seconds.append(max(time.process_time() - started, 1e-6))
-        decision = decide(runner.pool([corpus.documents[number] for number in numbers]), runner.model)
+        decision = decide(
+            candidates_of(runner, [corpus.documents[number] for number in numbers]), runner.model
+        )
         keys = pair_keys(numbers[decision.pool.document], decision.pool.concept)[decision.accepted]
         speed = round(sum(len(document.text) for document in batch) / min(seconds))
         rows.append(

@@ -1,6 +1,6 @@
 """The basic score: how alike a question and a concept's best name are, whatever the members said.
 
-Soft TF/IDF is that of Cohen, Ravikumar and Fienberg (2003). The alternative is the Dice similarity of trigrams.
+Soft TF/IDF is that of Cohen, Ravikumar and Fienberg (2003). The alternative is trigram Dice.
 """
 
 from collections import defaultdict
@@ -30,7 +30,7 @@ def contexts(tokens: Tokens, document: np.ndarray, token: np.ndarray) -> tuple[n
 def soft_tfidf(
     tokens: Tokens, index: Index, first: np.ndarray, last: np.ndarray, concept: np.ndarray
 ) -> np.ndarray:
-    """Three columns: the score, and the share of the best covered name and of the preferred name in the text."""
+    """Three columns: the score, and how much the text covers of any name, and of the preferred one."""
     concepts, own = np.unique(concept, return_inverse=True)
     name_offsets, names = ranges(*index.bounds("concept.names", concepts))
     word_offsets, words = index.gather("name.words", names)
@@ -78,7 +78,7 @@ def qgram(
 
 
 def _close_words(ours: list[str], theirs: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each of our words, the words of theirs that are close to it, as a ragged array with similarities."""
+    """For each of our words, the close words of theirs, as a ragged array with similarities."""
     left, right = _may_be_close(_letter_sets(ours), _letter_sets(theirs))
     pairs = np.array(ours, object)[left].tolist(), np.array(theirs, object)[right].tolist()
     similarity = process.cpdist(*pairs, scorer=JaroWinkler.similarity, dtype=np.float64)
@@ -95,7 +95,7 @@ def _letter_sets(words: list[str]) -> np.ndarray:
 
 
 @kernel
-def _count_bits(bits: int) -> int:
+def _count_bits(bits: np.int32) -> np.int32:
     bits = np.int32(bits - (bits >> 1 & 0x55555555))
     bits = np.int32((bits & 0x33333333) + (bits >> 2 & 0x33333333))
     return np.int32((bits + (bits >> 4) & 0x0F0F0F0F) * 0x01010101) >> 24
@@ -103,7 +103,7 @@ def _count_bits(bits: int) -> int:
 
 @kernel
 def _may_be_close(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Rule out pairs by the letters that they cannot share. The bound is exact, and spares most comparisons."""
+    """Rule out pairs by the letters that they cannot share. The bound is safe, and spares most of them."""
     left, right = [0][:0], [0][:0]
     possible = np.empty(theirs.shape[1], np.bool_)
     for a in range(ours.shape[1]):

@@ -1,4 +1,4 @@
-"""Trained classifiers as plain arrays. Predicting needs no scikit-learn, so no release of it can change a result."""
+"""Trained classifiers as plain arrays. No release of scikit-learn can change what they predict."""
 
 from dataclasses import dataclass
 
@@ -39,7 +39,7 @@ class Trees:
 
 @dataclass(frozen=True)
 class SupportVectors:
-    """A support vector machine with a Gaussian kernel. `scale` holds the kernel's width and the features' units."""
+    """An SVM with a Gaussian kernel. `scale` holds the kernel's width and the features' units."""
 
     scale: np.ndarray
     points: np.ndarray

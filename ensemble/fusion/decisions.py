@@ -57,7 +57,7 @@ def decide(pool: Pool, model: Model | None = None, threshold: float | None = Non
         pool = with_reuse(pool, {combiner.memory: np.arange(len(pool.documents))})
     probability = probabilities(pool, combiner)
     if "reused" in pool.tables and "nearest" not in combiner.columns:
-        # Judgements hold no wrong examples of what reuse proposes, so only the likeness of the texts can count.
+        # Judgements hold no wrong examples of what reuse proposes, so only the texts' likeness counts.
         likeness = 0.9 * pool.tables["reused"][:, REUSED.index("nearest")].astype(float) ** 4
         probability = np.maximum(likeness, np.where(reuse_only(pool), 0, probability))
     cut = np.full(len(pool), model.threshold if threshold is None else threshold)
@@ -97,7 +97,7 @@ def _lost(pool: Pool, hit: np.ndarray, probability: np.ndarray) -> np.ndarray:
 
 
 def _outermost(pool: Pool, rows: np.ndarray, probability: np.ndarray) -> np.ndarray:
-    """These candidates' mentions: the likeliest on each span, and none inside a longer one that has no gap."""
+    """These candidates' mentions: the likeliest on each span, and none inside a longer, unbroken one."""
     hits, hit = pool.hits, best_mentions(pool, rows)
     spanless, hit = hit[hits.start[hit] < 0], hit[hits.start[hit] >= 0]
     hit = hit[

@@ -72,7 +72,7 @@ def judged_labels(pool: Pool, judgements: Judgements) -> Labels:
 
 
 def folds_of(documents: Sequence[Document], count: int, seed: int) -> np.ndarray:
-    """Each document's fold. Rewordings of one question share a fold, or reuse would look better than it is."""
+    """Each document's fold. Rewordings of a question share one, or reuse would look better than it is."""
     marks: dict[object, int] = {}
     links = []
     for number, document in enumerate(documents):

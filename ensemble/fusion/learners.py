@@ -16,7 +16,7 @@ MOST_SVM_LABELS = 3000  # its cost is more than quadratic, so it takes a sample 
 def fit(
     learner: str, table: np.ndarray, correct: np.ndarray, seed: int, *, paper: bool = False
 ) -> Classifier:
-    """The output is log odds for boosting, a margin for the SVM, and a share of correct labels for the rest."""
+    """The output is log odds for boosting, a margin for the SVM, and else a share of correct labels."""
     if correct.all() or not correct.any():
         return Linear(np.zeros(table.shape[1]), np.array(float(correct.any())))
     if learner == "boosting":

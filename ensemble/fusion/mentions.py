@@ -13,7 +13,7 @@ _RUNNERS_UP = 3
 
 
 def hit_quality(pool: Pool) -> np.ndarray:
-    """One scale for all members' hits: exact spellings, then labelled phrases and stems, near misses, tools."""
+    """One scale for all hits: exact spellings, then labelled phrases and stems, near misses, tools."""
     hits = pool.hits
     base = np.array([{"rysann": 0.55, "reuse": 0.4, "stems": 0.15}.get(name, 0.0) for name in pool.members])
     graded = np.array([name in BUILT_IN for name in pool.members], bool)[hits.member]
@@ -22,7 +22,7 @@ def hit_quality(pool: Pool) -> np.ndarray:
 
 
 def voted_mentions(pool: Pool, rows: np.ndarray) -> np.ndarray:
-    """One hit for each span in which some member voted for these candidates, nested and rival spans included."""
+    """One hit for each span with a vote for these candidates, nested and rival spans included."""
     hit = ranges(pool.offsets[rows], pool.offsets[rows + 1])[1]
     hit = hit[pool.hits.voted[hit]]
     hit = hit[
@@ -66,7 +66,7 @@ def _apart(candidate: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndar
 def annotations_at(
     pool: Pool, hit: np.ndarray, score: np.ndarray, *, rivals: bool = False, own_scores: bool = False
 ) -> list[Annotation]:
-    """`score` has one item for each candidate. With `rivals`, other candidates on a span are its runners-up."""
+    """`score` has an item per candidate. With `rivals`, other candidates on a span are its runners-up."""
     hits = pool.hits
     spanless = hits.start[hit] < 0
     hit = hit[
@@ -77,7 +77,7 @@ def annotations_at(
     candidate, document, start, end = pool.candidate[hit], hits.document[hit], hits.start[hit], hits.end[hit]
     texts = [item.text for item in pool.documents]
     origins = offsets_of([len(text) + 1 for text in texts])
-    starts, ends = (np.where(start < 0, None, column).tolist() for column in (start, end))  # type: ignore[call-overload]
+    starts, ends = ([None if at < 0 else at for at in column.tolist()] for column in (start, end))
     ids, names, types = cards_for(pool.index, hits.concept[hit])
     place = pair_keys(origins[hits.document] + hits.start, np.maximum(hits.end - hits.start, 0))
     negated = _negated(pool, hit, place, is_negated("\0".join(texts), origins[document] + start))

@@ -80,6 +80,11 @@ class Pool:
         votes[self.candidate[self.hits.voted], self.hits.member[self.hits.voted]] = True
         return votes
 
+    @property
+    def voted(self) -> np.ndarray:
+        """The candidates that are some member's own result, and not just a weaker reading."""
+        return np.bincount(self.candidate[self.hits.voted], minlength=len(self)) > 0
+
     @cached_property
     def scores(self) -> np.ndarray:
         """Each member's best score for each candidate, on its own scale; minus infinity where it has none."""

@@ -26,8 +26,9 @@ def sample(correct: np.ndarray, size: int | None, tp_ratio: float | None, seed: 
     positives = round(size * tp_ratio)
     if positives > len(right) or size - positives > len(wrong):
         raise PoolTooSmall(
-            f"a sample of {size} at tpRatio {tp_ratio} needs {positives} correct and {size - positives} wrong "
-            f"candidates, and the pool has {len(right)} and {len(wrong)}; it can supply a size of {most}"
+            f"a sample of {size} at tpRatio {tp_ratio} needs {positives} correct and {size - positives} "
+            f"wrong candidates, and the pool has {len(right)} and {len(wrong)}; "
+            f"it can supply a size of {most}"
         )
     return np.sort(
         np.append(random.permutation(right)[:positives], random.permutation(wrong)[: size - positives])

@@ -11,7 +11,7 @@ ENCLOSURE = ("inside", "inside_solid", "outer_length", "same_head")
 def surroundings(
     start: np.ndarray, end: np.ndarray, concept: np.ndarray, quality: np.ndarray, solid: np.ndarray
 ) -> np.ndarray:
-    """One row of SURROUNDINGS for each hit. `solid` marks the hits that spell a name without gaps or changes."""
+    """One row of SURROUNDINGS for each hit. `solid` marks those that spell a name with no gap or change."""
     table = np.zeros((len(start), len(SURROUNDINGS)), np.float32)
     if not len(start):
         return table

@@ -17,7 +17,7 @@ TALLIES = tuple(f"{kind}_{what}" for what in ("seen", "rate", "effect") for kind
 
 @dataclass(frozen=True)
 class Tallies:
-    """For each key, the sums of: labels, correct ones, label minus expectation, and the expectation's variance."""
+    """For each key, sums of labels, correct ones, label minus expectation, and the expectation's variance."""
 
     keys: np.ndarray
     sums: np.ndarray

@@ -6,7 +6,8 @@ import numpy as np
 
 from ensemble.fusion import learners
 from ensemble.fusion.basic_score import BASIC_SCORES
-from ensemble.fusion.classifiers import Classifier, sigmoid
+from ensemble.fusion.classifiers import sigmoid
+from ensemble.fusion.cross_fitting import FOLDS, cross_fit, need_both
 from ensemble.fusion.decisions import beaten
 from ensemble.fusion.features import FEATURES, SIMILARITIES
 from ensemble.fusion.gold import gold_pairs
@@ -22,16 +23,10 @@ from ensemble.fusion.labels import (
 )
 from ensemble.fusion.model import Combiner, Model, shipped_model
 from ensemble.fusion.pool import Pool
-from ensemble.fusion.sampling import PoolTooSmall, sample
-from ensemble.fusion.tallies import TALLIES, Tallies, tally_keys
+from ensemble.fusion.sampling import sample
 from ensemble.fusion.thresholds import choose_threshold, is_drawn_by_class, sampling_shift
 from ensemble.fusion.vectors import REUSED, learn_scaling, outputs, prior_odds, vectors, with_reuse
 from rysann.errors import InputError
-from rysann.progress import track
-
-_FOLDS = 10  # for what is derived from labels; classifiers take several at a time
-_PLENTY = 5000  # labels
-_ENOUGH_TO_BOOST = 200  # labels of each class
 
 
 def train(
@@ -112,21 +107,13 @@ def _drawn(
     # A person would judge what the members found, and not the many weak readings behind it.
     places = np.arange(len(labels.rows))
     if voted_only and pool.setup.preset != "paper":
-        places = pool.votes.any(axis=1).nonzero()[0]
+        places = pool.voted.nonzero()[0]
     places = places[sample(labels.correct[places], size, tp_ratio, seed)]
     return Labels(labels.rows[places], labels.correct[places])
 
 
-def _need_both(correct: np.ndarray) -> None:
-    if correct.all() or not correct.any():
-        raise PoolTooSmall(
-            f"training needs correct and wrong candidates, and the labels give {correct.sum()} and {(~correct).sum()}; "
-            "check that the labels are ids of this vocabulary"
-        )
-
-
 def _as_published(pool: Pool, labels: Labels, blank: Combiner, learner: str, seed: int) -> Combiner:
-    _need_both(labels.correct)
+    need_both(labels.correct)
     classifier = learners.fit(learner, vectors(pool, blank)[labels.rows], labels.correct, seed, paper=True)
     return replace(blank, classifiers=(classifier,), weights=(1.0,), logistic=learner in ("svm", "boosting"))
 
@@ -134,7 +121,7 @@ def _as_published(pool: Pool, labels: Labels, blank: Combiner, learner: str, see
 def _from_gold(
     pool: Pool, blank: Combiner, learner: str | None, seed: int, precision: float | None, recall: float | None
 ) -> tuple[Combiner, Labels, float, float]:
-    fold = folds_of(pool.documents, _FOLDS, seed)
+    fold = folds_of(pool.documents, FOLDS, seed)
     if pool.setup.reuse:
         rows = gold_rows(pool)
         others = ((memory_of(pool, (fold != k).nonzero()[0].tolist(), rows), k) for k in np.unique(fold))
@@ -145,7 +132,7 @@ def _from_gold(
                 replace(blank, columns=(*blank.columns, *REUSED), memory=memory),
             )
     labels = gold_labels(pool)
-    combiner, odds = _cross_fit(pool, labels, fold[pool.document], blank, learner, seed)
+    combiner, odds = cross_fit(pool, labels, fold[pool.document], blank, learner, seed)
     probability = sigmoid(odds)
     probability[beaten(pool, probability)] = 0
     gold = len(gold_pairs(pool.documents, pool.setup.vocabulary))
@@ -166,11 +153,11 @@ def _from_some(
     """The unlabelled candidates stand in for the labels in setting the threshold."""
     assert blank.prior
     documents, place = np.unique(pool.document[labels.rows], return_inverse=True)
-    fold = (np.random.default_rng(seed).permutation(len(documents)) % _FOLDS)[place]
-    combiner, judged = _cross_fit(pool, labels, fold, blank, learner, seed)
+    fold = (np.random.default_rng(seed).permutation(len(documents)) % FOLDS)[place]
+    combiner, judged = cross_fit(pool, labels, fold, blank, learner, seed)
     odds, prior = outputs(combiner, vectors(pool, combiner)), prior_odds(pool, blank.prior)
     odds[labels.rows] = judged
-    voted = pool.votes.any(axis=1)
+    voted = pool.voted
     voted[labels.rows] = True
     if by_class or (
         voted.sum() > 1.2 * len(judged)
@@ -189,75 +176,3 @@ def _from_some(
         old, new = blank.prior.memory, memory_of(pool, sorted({number for number, _ in labels.added}), added)
         combiner = replace(combiner, memory=old + new if old and new else old or new)
     return combiner, choose_threshold(probability, probability, gold, precision, recall)[0]
-
-
-def _cross_fit(
-    pool: Pool, labels: Labels, fold: np.ndarray, blank: Combiner, learner: str | None, seed: int
-) -> tuple[Combiner, np.ndarray]:
-    """A calibrated combiner, and its log odds for each label from classifiers that did not see it."""
-    correct = labels.correct
-    _need_both(correct)
-    table = vectors(pool, blank)
-    reference = table[pool.votes.any(axis=1) | np.isin(np.arange(len(pool)), labels.rows)]
-    spread, table = reference.std(axis=0, dtype=float), table[labels.rows]
-    if pool.setup.reuse:
-        expected = sigmoid(
-            learners.regress(table[:, :1], correct, np.ones(1), np.full(1, 0.3)).output(table[:, :1])
-        )
-        keys, tallied = tally_keys(pool)[labels.rows], np.zeros((len(table), len(TALLIES)), np.float32)
-        for k in np.unique(fold):
-            tallied[fold == k] = Tallies.of(keys[fold != k], correct[fold != k], expected[fold != k]).table(
-                keys[fold == k]
-            )
-        blank = replace(
-            blank, columns=(*blank.columns, *TALLIES), tallies=Tallies.of(keys, correct, expected)
-        )
-        table, spread = np.hstack([table, tallied]), np.append(spread, tallied.std(axis=0))
-    beliefs = _beliefs(blank.columns, spread)
-    plenty = min(correct.sum(), (~correct).sum()) >= _ENOUGH_TO_BOOST
-    kinds = [learner] if learner else ["adapted", *["boosting"] * int(plenty)]
-
-    # Most candidates are hopeless. A tenth of those is enough for the slow learners.
-    telling = np.ones(len(table), bool)
-    if len(table) > _PLENTY:
-        first = learners.regress(table, correct, *beliefs)
-        telling = (sigmoid(first.output(table)) > 0.01) | (np.arange(len(table)) % 10 == 0)
-
-    def fitted(rows: np.ndarray) -> list[Classifier]:
-        return [
-            learners.regress(table[rows], correct[rows], *beliefs)
-            if kind == "adapted"
-            else learners.fit(kind, table[rows & telling], correct[rows & telling], seed)
-            for kind in kinds
-        ]
-
-    held_out, part = np.zeros((len(table), len(kinds))), fold % (3 if len(table) > _PLENTY else 5)
-    for k in track([*np.unique(part), -1], "Training"):
-        classifiers = fitted((part != k) | (part == k).all())
-        held_out[part == k] = np.column_stack(
-            [classifier.output(table[part == k]) for classifier in classifiers]
-        )
-    combiner = replace(blank, classifiers=tuple(classifiers), weights=(1.0,))
-    if kinds == ["adapted"]:
-        return combiner, held_out[:, 0]
-    slope = np.array([{"forest": 6.0, "tree": 4.0, "svm": 1.5}.get(kind, 1 / len(kinds)) for kind in kinds])
-    platt = learners.regress(held_out, correct, slope, slope / 3)
-    return replace(combiner, weights=tuple(platt.weights.tolist()), bias=float(platt.bias)), platt.output(
-        held_out
-    )
-
-
-def _beliefs(columns: tuple[str, ...], spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each weight's mean and deviation before any label: trust the prior and the tallies, and little else."""
-    mean, deviation = np.zeros(len(columns)), 0.1 / np.maximum(spread, 0.1)
-    for place, name in enumerate(columns):
-        if name == "prior":
-            mean[place], deviation[place] = 1, 0.15
-        elif name.endswith("_effect"):
-            mean[place], deviation[place] = (
-                0.25 if name.startswith(("concept", "vote", "phrase", "pair")) else 0.1,
-                0.1,
-            )
-        elif name in REUSED:
-            deviation[place] *= 5
-    return mean, deviation

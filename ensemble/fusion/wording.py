@@ -25,7 +25,7 @@ def wording_columns(pool: Pool, tokens: Tokens, first: np.ndarray, last: np.ndar
 
 @lru_cache(2)
 def _is_general(vocabulary: Vocabulary) -> bool:
-    """NCIt and UMLS name nearly every word of a question, so most matches are beside the point. HPO does not."""
+    """NCIt and UMLS name nearly every word of a question, so most matches are beside the point."""
     return sum(bool(vocabulary.lookup(word)) for word in _EVERYDAY_WORDS) > len(_EVERYDAY_WORDS) / 2
 
 

@@ -79,7 +79,7 @@ def fuzzy_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
 
 
 def _alternatives(tokens: Tokens, content: Content, index: Index) -> tuple[np.ndarray, ...]:
-    """In order of content word: the word, another stem for it, and how alike in spelling or in use they are."""
+    """In order of content word: the word, another stem for it, and their likeness in spelling or in use."""
     spellings, spelling = np.unique(tokens.word[content.token], return_inverse=True)
     owner, stem, likeness = _respellings(
         [tokens.words[word].casefold() for word in spellings.tolist()], index

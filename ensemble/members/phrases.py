@@ -50,7 +50,7 @@ class Phrases:
         )
 
     def find(self, tokens: Tokens) -> tuple[np.ndarray, ...]:
-        """First and last tokens, concepts, and in how many documents the phrase was so labelled and was seen."""
+        """First and last tokens, concepts, and in how many documents the phrase was labelled, and seen."""
         first, last, key = self._spans(tokens)
         offsets, row = ranges(self._key.searchsorted(key), self._key.searchsorted(key, "right"))
         span = owners(offsets)

@@ -1,4 +1,4 @@
-"""The member that remembers labelled documents. It lives in the user's model, which therefore holds their text."""
+"""The member that remembers labelled documents. It lives in the user's model, with their text."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -8,6 +8,7 @@ import numpy as np
 
 from ensemble import Ensemble, Model
 from ensemble.active_learning import priorities
+from ensemble.ensemble import candidates_of
 from ensemble.fusion.decisions import Decision, decide
 from ensemble.fusion.mentions import best_mentions
 from ensemble.fusion.merges import merge
@@ -56,7 +57,7 @@ class Ranker:
     @classmethod
     def of(cls, ensemble: Ensemble, documents: Sequence[Document]) -> "Ranker":
         ensemble.annotate([])  # Refuses settings that cannot work.
-        return cls(ensemble.pool(documents), ensemble.model, ensemble.merge, ensemble.threshold)
+        return cls(candidates_of(ensemble, documents), ensemble.model, ensemble.merge, ensemble.threshold)
 
     def rank(self, judgements: Judgements, skipped: Pairs) -> Ranking:
         model, problem = self._train(judgements)

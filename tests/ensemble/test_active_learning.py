@@ -4,6 +4,7 @@ from scipy.stats import binomtest
 
 from ensemble import Ensemble
 from ensemble.active_learning import estimate_precision, next_request, priorities, spot_check
+from ensemble.ensemble import candidates_of
 from ensemble.fusion.decisions import Decision
 from rysann import Document, Vocabulary
 
@@ -14,7 +15,9 @@ def pool(tmp_path_factory):
     path = tmp_path_factory.mktemp("concepts") / "concepts.tsv"
     path.write_text("id\tname\nX:1\tasthma\nX:2\tfever\nX:3\tgout\n")
     texts = ["gout", *["fever"] * 8, *["asthma"] * 12]
-    return Ensemble(Vocabulary.open(path)).pool([Document(str(n), text) for n, text in enumerate(texts)])
+    return candidates_of(
+        Ensemble(Vocabulary.open(path)), [Document(str(n), text) for n, text in enumerate(texts)]
+    )
 
 
 def order(pool, chances, judged=()):
