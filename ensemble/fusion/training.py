@@ -1,5 +1,6 @@
 """Train a combiner on a pool."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +24,7 @@ from ensemble.fusion.labels import (
 )
 from ensemble.fusion.model import Combiner, Model, shipped_model
 from ensemble.fusion.pool import Pool
-from ensemble.fusion.sampling import sample
+from ensemble.fusion.sampling import PoolTooSmall, sample
 from ensemble.fusion.thresholds import choose_threshold, is_drawn_by_class, sampling_shift
 from ensemble.fusion.vectors import REUSED, learn_scaling, outputs, prior_odds, vectors, with_reuse
 from rysann.errors import InputError
@@ -50,7 +51,7 @@ def train(
     labels = gold_labels(pool) if judgements is None else judged_labels(pool, judgements)
     drawn = size is not None or tp_ratio is not None
     if drawn:
-        labels = _drawn(pool, labels, size, tp_ratio, seed, voted_only=judgements is None)
+        labels = drawn_labels(pool, labels, size, tp_ratio, seed, voted_only=judgements is None)
     members, scaling = (*pool.members, *["reuse"] * setup.reuse), learn_scaling(pool)
     scores = tuple(f"score:{member}" for member in scaling)
     similar = SIMILARITIES[: {"soft-tfidf": 3, "qgram": 1, "none": 0}[basic_score]]
@@ -101,14 +102,16 @@ def _check(
         raise InputError("the paper preset has no threshold to set for a precision or recall")
 
 
-def _drawn(
+def drawn_labels(
     pool: Pool, labels: Labels, size: int | None, tp_ratio: float | None, seed: int, *, voted_only: bool
 ) -> Labels:
-    # A person would judge what the members found, and not the many weak readings behind it.
-    places = np.arange(len(labels.rows))
     if voted_only and pool.setup.preset != "paper":
-        places = pool.voted.nonzero()[0]
-    places = places[sample(labels.correct[places], size, tp_ratio, seed)]
+        # A person would judge what the members found. Weaker readings only make up a shortfall.
+        with suppress(PoolTooSmall):
+            places = pool.voted.nonzero()[0]
+            places = places[sample(labels.correct[places], size, tp_ratio, seed)]
+            return Labels(labels.rows[places], labels.correct[places])
+    places = sample(labels.correct, size, tp_ratio, seed)
     return Labels(labels.rows[places], labels.correct[places])
 
 
