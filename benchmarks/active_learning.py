@@ -20,8 +20,7 @@ from ensemble.fusion.decisions import decide
 from ensemble.fusion.gold import gold_pairs
 from ensemble.fusion.labels import folds_of, gold_labels
 from ensemble.fusion.pool import Pool
-from ensemble.fusion.sampling import PoolTooSmall
-from ensemble.fusion.training import train
+from ensemble.web.ranking import Ranker
 from training.combiner import held_out
 
 SIZES = (0, 20, 50, 100, 150, 200)
@@ -38,15 +37,12 @@ class Task:
 
     def __post_init__(self) -> None:
         self.pairs, self.correct = self.pool.pairs(), gold_labels(self.pool).correct
+        self.ranker = Ranker(self.pool, self.start, None, None)
         self.gold = len(gold_pairs(self.test.documents, self.test.setup.vocabulary))
 
     def learn(self, rows: np.ndarray) -> Model:
-        try:
-            return train(
-                self.pool, {self.pairs[row]: bool(self.correct[row]) for row in rows}, start=self.start
-            )
-        except PoolTooSmall:
-            return self.start
+        judgements = {self.pairs[row]: bool(self.correct[row]) for row in rows}
+        return self.ranker.learn(judgements)[0] or self.start
 
     def f1(self, model: Model) -> float:
         decision = decide(self.test, model)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from ensemble.ensemble import candidates_of
 from ensemble.fusion.decisions import Decision, decide
 from ensemble.fusion.mentions import best_mentions
 from ensemble.fusion.merges import merge
+from ensemble.fusion.model import shipped_model
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.sampling import PoolTooSmall
+from ensemble.web.cut import steadied
 from rysann import Document
 from rysann.vocabulary.vocabulary import concept_numbers
 
@@ -60,7 +63,7 @@ class Ranker:
         return cls(candidates_of(ensemble, documents), ensemble.model, ensemble.merge, ensemble.threshold)
 
     def rank(self, judgements: Judgements, skipped: Pairs) -> Ranking:
-        model, problem = self._train(judgements)
+        model, problem = self.learn(judgements)
         if model is None and self.rule is not None:
             decision = Decision(self.pool, self.pool.votes.mean(axis=1), merge(self.pool, self.rule))
         else:
@@ -87,7 +90,8 @@ class Ranker:
             problem,
         )
 
-    def _train(self, judgements: Judgements) -> tuple[Model | None, str]:
+    def learn(self, judgements: Judgements) -> tuple[Model | None, str]:
+        """A model, or the reason why there is none."""
         from ensemble.fusion.training import train
 
         if not judgements:
@@ -95,9 +99,18 @@ class Ranker:
         if self.start and "nearest" in self.start._combiner.columns:
             return None, "the given model reuses labelled forms, and is kept as it is"
         try:
-            return train(self.pool, judgements, start=self.start), ""
+            model = train(self.pool, judgements, start=self.start)
         except PoolTooSmall:
             return None, "training needs an accepted and a rejected candidate"
+        if model.preset == "paper":
+            return model, ""
+        decision, first = decide(self.pool, model), self._first
+        usual = int((first.accepted & ~_among(first.pool, judgements)).sum())
+        return steadied(model, decision, _among(decision.pool, judgements), usual), ""
+
+    @cached_property
+    def _first(self) -> Decision:
+        return decide(self.pool, self.start or shipped_model())
 
     def _author(self) -> str:
         if self.rule is not None:

@@ -246,3 +246,14 @@ def test_newer_and_foreign_files_are_refused_untouched(open_review, form, tmp_pa
         with pytest.raises(InputError, match=cause):
             open_review(form, decisions=path)
         assert path.read_bytes() == before
+
+
+def test_the_next_review_keeps_what_its_model_was_taught(open_review, ensemble, form, tmp_path):
+    first = open_review(form)
+    decide(first, 1, {"X:1": "accept", "X:5": "reject"})
+    decide(first, 3, {"X:6": "accept"}, route="search")
+    taught = Ensemble(ensemble.vocabulary, model=Model.load(saved(first, "model", tmp_path / "first")))
+    second = open_review(form, taught, decisions=tmp_path / "second.sqlite")
+    decide(second, 2, {"X:2": "accept", "X:7": "reject"})
+    assert Model.load(saved(second, "model", tmp_path / "second")).labels == 2
+    assert [c["id"] for c in question(second, 3)["candidates"] if c["suggested"]] == ["X:6"]
