@@ -66,7 +66,7 @@ def annotate(
         source=inputs,
         resume=resume,
         on_result=show,
-        **asdict(workers),
+        **workers.keywords(),
         **columns.keywords(),
     )
     _sum_up(summary, output)

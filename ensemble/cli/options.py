@@ -182,9 +182,14 @@ class Fusion:
     threshold: Annotated[float | None, _in("Fusion", "P", "Accept from this probability on.")] = None
 
 
+_JOBS = "Worker processes; -1 for one on each core. Default: 1, or up to 4 for a study."
+
+
 @dataclass
 class Workers:
-    jobs: Annotated[
-        int, _in("Workers", "N", "Worker processes; -1 for one on each core.", "--jobs", "-j")
-    ] = 1
+    jobs: Annotated[int | None, _in("Workers", "N", _JOBS, "--jobs", "-j")] = None
     scheduler: Annotated[str | None, _in("Workers", "ADDRESS", "A Dask scheduler: tcp://HOST:PORT.")] = None
+
+    def keywords(self, usual_jobs: int = 1) -> dict[str, Any]:
+        usual = 1 if self.scheduler else usual_jobs
+        return {"jobs": usual if self.jobs is None else self.jobs, "scheduler": self.scheduler}

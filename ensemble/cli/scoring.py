@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import rysann
 
 _TEST = "Labelled documents to score on. Default: cross-validate on --train."
+_STUDY_JOBS = 4  # Each worker holds its own copy of the candidates.
 _REPORT = "Run the whole study, and write its report."
 
 
@@ -87,6 +88,8 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Compare each member, the set merges and the learned fusions."""
+    from joblib import cpu_count
+
     from ensemble import evaluation
     from rysann import InputError
 
@@ -100,7 +103,8 @@ def compare(
             raise InputError(f"--train and --test both use the id {document.id!r}, so tools' rows fit either")
     opened = vocabulary.open()
     ensemble = members.ensemble(opened, tools.read(list(everything.values()), opened))
-    settings: dict[str, Any] = {"size": size, "tp_ratio": tp_ratio, "seed": seed, **asdict(workers)}
+    settings: dict[str, Any] = {"size": size, "tp_ratio": tp_ratio, "seed": seed}
+    settings |= workers.keywords(min(_STUDY_JOBS, cpu_count()) if output else 1)
     if output is None:
         comparison = evaluation.compare(ensemble, training, testing, **settings)
         _print_rows(comparison.rows, comparison.design, as_json)
