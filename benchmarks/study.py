@@ -61,6 +61,7 @@ def summary(tables: dict[str, Rows]) -> dict[str, dict[str, str]]:
     best = next(row["choice"] for row in tables["choices"] if row["recommended"])
     return {
         "F1": {row["choice"]: f1(row) + " *" * row["recommended"] for row in tables["choices"]},
+        "Member": {row["method"]: f1(row) for row in tables["methods"] if row["kind"] == "member"},
         "Set-up": {row["choice"]: row["set_up"] for row in tables["choices"] if "best" in row["choice"]},
         "The recommended one against": {
             row["second"]: f"{lead(row)}, p {row['permutation_holm']:.3f}"
@@ -84,7 +85,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("sets", nargs="*", metavar="SET", help=f"{', '.join(SETS)}; by default, all")
-    parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--train-only", action="store_true", help="cross-validate, and leave the test sets")
     parser.add_argument(
         "--repeat", action="store_true", help="run again on one core, and compare the numbers"
@@ -102,11 +102,11 @@ def main() -> None:
             continue
         report, again = given.folder / f"{name}.html", given.folder / f"{name}-again.html"
         if not given.saved:
-            compare(name, tested, "--jobs", given.jobs, "-o", report)
+            compare(name, tested, "-o", report)
         tables = tables_of(report)
         columns[TITLES[name]] = summary(tables)
         if given.repeat:
-            compare(name, tested, "-o", again)
+            compare(name, tested, "--jobs", 1, "-o", again)
             changed = [table for table, rows in tables_of(again).items() if rows != tables[table]]
             print(f"{name}: of {len(tables)} tables, these changed: {', '.join(changed) or 'none'}")
     if columns:
