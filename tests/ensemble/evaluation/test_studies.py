@@ -156,7 +156,9 @@ def test_settings_of_one_tool_are_alternatives_in_the_grid(registry, rysann):
 
 def test_a_mistake_says_what_was_answered_instead(registry):
     ids = registry.ids
-    cases = [("a cyst", "liver cyst")] * 3 + [("knee pain", "pain")] + [("skin lesion", "skin lesion")] * 4
+    # The plain reading is mostly right, so no combiner learns to avoid it.
+    cases = [("cyst", "cyst"), ("knee pain", "knee pain")] * 9
+    cases += [("cyst", "liver cyst")] * 2 + [("knee pain", "pain")]
     documents = [
         Document(f"q{n}", f"{text} {n}", concepts=frozenset({ids[label]}))
         for n, (text, label) in enumerate(cases)
@@ -164,7 +166,7 @@ def test_a_mistake_says_what_was_answered_instead(registry):
     found = study(Ensemble(registry.vocabulary, members=["rysann"]), documents)
     assert "Choosing on the other folds" in found.verdict
     missed = [(r["name"], r["times"], r["instead_name"], r["relation"]) for r in found.tables["missed"]]
-    assert missed == [("liver cyst", 3, "cyst", "broader"), ("pain", 1, "knee pain", "narrower")]
+    assert missed == [("liver cyst", 2, "cyst", "broader"), ("pain", 1, "knee pain", "narrower")]
 
 
 def test_one_training_document_is_refused(registry, ensemble):
