@@ -67,6 +67,7 @@ def decide(pool: Pool, model: Model | None = None, threshold: float | None = Non
         return Decision(pool, probability, probability > cut)
     if model.members:
         return Decision(pool, probability, (probability >= cut) & ~beaten(pool, probability))
+    probability = np.maximum(probability, _consensus(pool))
     accepted = np.zeros(len(pool), bool)
     accepted[pool.candidate[_outermost(pool, (probability >= cut).nonzero()[0], probability)]] = True
     return Decision(pool, probability, accepted, strict=True)
@@ -85,6 +86,16 @@ def beaten(pool: Pool, probability: np.ndarray) -> np.ndarray:
     out = probability >= _NEGLIGIBLE
     out[pool.candidate[hit[~_lost(pool, hit, probability)]]] = False
     return out
+
+
+def _consensus(pool: Pool) -> np.ndarray:
+    """A floor for what several tools agree on, in words that the core could not read.
+
+    Tools with names of their own find such concepts. Those in the training data had none to learn from.
+    """
+    column = dict(zip(FEATURES, features(pool).T, strict=True))
+    unread = column["core_ran"] * (column["rysann_score"] + column["claimed"] == 0)
+    return 0.6 * column["tool_share"] ** 3 * unread * (len(pool.tools) > 1)
 
 
 def _lost(pool: Pool, hit: np.ndarray, probability: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Which candidates are known to be right or wrong, and the folds and memory made from them."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -74,10 +75,12 @@ def judged_labels(pool: Pool, judgements: Judgements) -> Labels:
 def folds_of(documents: Sequence[Document], count: int, seed: int) -> np.ndarray:
     """Each document's fold. Rewordings of a question share one, or reuse would look better than it is."""
     marks: dict[object, int] = {}
-    links = []
+    links, uses = [], Counter(document.concepts for document in documents)
     for number, document in enumerate(documents):
         alike: list[object] = [" ".join(document.text.casefold().split())]
-        alike += [document.concepts] if document.concepts and not document.mentions else []
+        # Equal labels mark a rewording, unless they are so common that new forms will have them too.
+        if document.concepts and not document.mentions and uses[document.concepts] <= len(documents) / 50:
+            alike.append(document.concepts)
         links += [(number, marks.setdefault(mark, number)) for mark in alike]
     graph = sparse.coo_array((np.ones(len(links)), np.array(links).T), (len(documents),) * 2)
     groups, group = connected_components(graph, directed=False)

@@ -1,0 +1,124 @@
+import io
+import json
+import pickle
+import subprocess
+import sys
+import zipfile
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from ensemble import Ensemble, Model
+from ensemble.fusion import learners
+from rysann import InputError
+
+STORED = Path(__file__).parent / "stored"
+TEXT = "Has the patient a history of asthma and smokes cigarettes?"
+
+
+def rewritten(source, target, change):
+    with zipfile.ZipFile(source) as archive:
+        entries = {name: archive.read(name) for name in archive.namelist()}
+    header = json.loads(entries["model.json"])
+    change(header, entries)
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, data in (entries | {"model.json": json.dumps(header)}).items():
+            archive.writestr(name, data)
+    return target
+
+
+def packed(array):
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("preset, learner", [("default", None), ("default", "svm"), ("paper", "forest")])
+def test_a_saved_model_gives_the_same_annotations(vocabulary, questions, tmp_path, preset, learner):
+    ensemble = Ensemble(vocabulary, preset=preset)
+    ensemble.fit(questions, learner=learner).save(tmp_path / "m")
+    expected = ensemble.annotate(questions)
+    assert expected and Ensemble(vocabulary, model=tmp_path / "m").annotate(questions) == expected
+
+
+@pytest.mark.parametrize("name", ["format-1-forest", "format-1-svm", "format-1-judged", "format-1-paper"])
+def test_format_1_still_opens(vocabulary, name):
+    found = Ensemble(vocabulary, model=STORED / f"{name}.model", threshold=0).annotate(TEXT)
+    expected = json.loads((STORED / "probabilities.json").read_text())[name]
+    assert {each.concept_id: each.score for each in found} == pytest.approx(expected, abs=1e-3)
+
+
+def test_predicting_needs_no_scikit_learn():
+    program = (
+        "import sys; sys.modules['sklearn'] = None\n"
+        "from ensemble import Ensemble; from rysann import Vocabulary\n"
+        "ensemble = Ensemble(Vocabulary.open(sys.argv[1]), model=sys.argv[2])\n"
+        "print(ensemble.annotate('History of asthma')[0].concept_id)"
+    )
+    arguments = [sys.executable, "-c", program, STORED / "terms.csv", STORED / "format-1-forest.model"]
+    assert subprocess.run(arguments, capture_output=True, text=True, check=True).stdout == "X:1\n"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stored_classifiers_agree_with_scikit_learn(seed):
+    draw = np.random.default_rng(seed)
+    table, new = draw.random((2, 200, 4), np.float32)
+    correct = table[:, 0] + table[:, 1] * draw.random(200) > 0.8
+    for name, theirs in (("forest", RandomForestClassifier), ("tree", DecisionTreeClassifier)):
+        expected = theirs(random_state=seed).fit(table, correct).predict_proba(new)[:, 1]
+        assert learners.fit(name, table, correct, seed, paper=True).output(new) == pytest.approx(expected)
+    margin = SVC().fit(table, correct).decision_function(new)
+    assert learners.fit("svm", table, correct, seed, paper=True).output(new) == pytest.approx(
+        margin, abs=5e-3
+    )
+    booster = HistGradientBoostingClassifier(max_iter=20, early_stopping=False, random_state=seed)
+    shared = {
+        name: value
+        for name, value in booster.get_params().items()
+        if name not in ("early_stopping", "random_state")
+    }
+    odds = booster.fit(table, correct).decision_function(new)
+    assert learners.boost(table, correct, seed, **shared).output(new) == pytest.approx(odds)
+
+
+def test_a_newer_format_is_refused_with_the_reason(tmp_path):
+    newer = rewritten(
+        STORED / "format-1-svm.model", tmp_path / "m", lambda header, _: header.update(format=2)
+    )
+    with pytest.raises(InputError, match="newer"):
+        Model.load(newer)
+
+
+@pytest.mark.parametrize("part, array", [("children", np.zeros((3, 2), np.int32)), ("roots", np.array([{}]))])
+def test_broken_or_pickled_arrays_are_refused(tmp_path, part, array):
+    def change(header, entries):
+        entries[header["combiner"]["classifiers"][0][1][part]] = packed(array)
+
+    with pytest.raises(InputError, match="damaged"):
+        Model.load(rewritten(STORED / "format-1-forest.model", tmp_path / "m", change))
+
+
+@pytest.mark.parametrize(
+    "data", [b"text", pickle.dumps({}), (STORED / "format-1-svm.model").read_bytes()[:900]], ids=len
+)
+def test_other_files_are_refused(tmp_path, data):
+    (tmp_path / "m").write_bytes(data)
+    with pytest.raises(InputError, match="not a rysann model"):
+        Model.load(tmp_path / "m")
+
+
+def test_only_reuse_keeps_the_users_text(vocabulary, questions, tmp_path):
+    for members, kept in ((None, True), (["rysann", "stems", "fuzzy"], False)):
+        Ensemble(vocabulary, members=members).fit(questions).save(tmp_path / "m")
+        assert (b"cigarettes" in zipfile.ZipFile(tmp_path / "m").read("model.json")) == kept
+
+
+def test_the_shipped_combiner_holds_no_ids_and_no_text():
+    with zipfile.ZipFile(str(files("rysann_models") / "default.model")) as archive:
+        combiner = json.loads(archive.read("model.json"))["combiner"]
+    assert (combiner["memory"], combiner["tallies"], combiner["prior"]) == (None, None, None)

@@ -1,0 +1,174 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ensemble import Ensemble
+from ensemble.ensemble import candidates_of
+from ensemble.evaluation import evaluate
+from ensemble.fusion.model_file import model_bytes
+from ensemble.fusion.sampling import sample
+from ensemble.fusion.thresholds import choose_threshold
+from ensemble.fusion.training import train
+from rysann import Annotation, Document, InputError
+
+
+def ids(ensemble, text):
+    return {found.concept_id for found in ensemble.annotate(text)}
+
+
+def judgements_on(vocabulary, questions):
+    gold = {question.id: question.concepts for question in questions}
+    found = Ensemble(vocabulary, merge="union").annotate(questions)
+    return {(each.doc_id, each.concept_id): each.concept_id in gold[each.doc_id] for each in found}
+
+
+@pytest.mark.parametrize("learner", [None, "forest", "svm", "tree", "boosting"])
+def test_each_learner_picks_up_the_house_style(vocabulary, questions, learner):
+    ensemble, text = Ensemble(vocabulary), "Has the patient a history of asthma and smokes cigarettes?"
+    assert ids(ensemble, text) == {"X:1", "X:11", "X:12"}
+    model = ensemble.fit(questions, learner=learner)
+    assert ids(ensemble, text) == {"X:1", "X:13"}
+    assert model.cross_validated_f1 > 0.9
+
+
+def test_an_implied_concept_has_no_span_and_names_its_member(vocabulary, questions):
+    ensemble = Ensemble(vocabulary)
+    ensemble.fit(questions)
+    implied = ensemble.annotate("History of rash and smokes cigarettes")[-1]
+    assert (implied.concept_id, implied.start, implied.end, implied.votes) == ("X:13", None, None, ("reuse",))
+
+
+def test_a_labelled_phrase_is_found_again_with_its_span(vocabulary):
+    documents = []
+    for number in range(40):
+        name, id = [("asthma", "X:1"), ("cough", "X:3"), ("rash", "X:10")][number % 3]
+        text = f"Queasy stomach in patient {number}, and {name}."
+        mentions = (Annotation(str(number), 0, 14, "Queasy stomach", "X:14"),)
+        documents.append(Document(str(number), text, concepts=frozenset({"X:14", id}), mentions=mentions))
+    ensemble = Ensemble(vocabulary)
+    ensemble.fit(documents)
+    found = ensemble.annotate("Fever, cough and a queasy stomach")
+    assert ("queasy stomach", "X:14") in [(each.text, each.concept_id) for each in found]
+
+
+def test_labels_that_are_noise_do_not_score_well_out_of_fold(vocabulary, questions):
+    draw = random.Random(1)
+    noisy = [
+        Document(
+            item.id,
+            f"{item.text} code{'x' * number}",
+            concepts=frozenset({f"X:{draw.randint(1, 14)}"}),
+            form="f",
+        )
+        for number, item in enumerate(questions)
+    ]
+    assert Ensemble(vocabulary).fit(noisy).cross_validated_f1 < 0.3
+
+
+def test_judgements_train_and_the_documents_own_labels_do_not(vocabulary, questions):
+    judgements = judgements_on(vocabulary, questions[:25])
+    ensemble = Ensemble(vocabulary)
+    model = ensemble.fit(questions, judgements)
+    bare = Ensemble(vocabulary).fit([replace(item, concepts=None) for item in questions], judgements)
+    assert model_bytes(model) == model_bytes(bare)
+    assert model.labels == len(judgements)
+    assert ids(ensemble, "Has the patient a history of asthma and smokes cigarettes?") == {"X:1"}
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_with_a_size_only_that_many_labels_reach_the_model(vocabulary, questions, preset):
+    def fitted(documents):
+        return Ensemble(vocabulary, preset=preset).fit(documents, size=10, seed=3, learner="tree")
+
+    questions = questions[:20]
+    model = fitted(questions)
+    unchanged = 0
+    for number in range(20):
+        altered = [
+            *questions[:number],
+            replace(questions[number], concepts=frozenset({"X:12"})),
+            *questions[number + 1 :],
+        ]
+        unchanged += model_bytes(fitted(altered)) == model_bytes(model)
+    assert model.labels == 10
+    assert 10 <= unchanged < 20
+
+
+def test_a_concept_added_by_hand_survives_the_next_training(vocabulary, questions):
+    documents = [*questions[:20], Document("s", "Do you smoke?"), Document("n", "Do you feel queasy?")]
+    judgements, pool = (
+        judgements_on(vocabulary, questions[:20]),
+        candidates_of(Ensemble(vocabulary), documents),
+    )
+    first = train(pool, judgements | {("s", "X:13"): True})
+    second = Ensemble(vocabulary, model=train(pool, judgements | {("n", "X:14"): True}, start=first))
+    assert (ids(second, "Do you smoke?"), ids(second, "Do you feel queasy?")) == ({"X:13"}, {"X:14"})
+
+
+def test_a_precision_or_a_recall_can_be_asked_for(vocabulary, questions):
+    draw = random.Random(2)
+    unsure = [
+        replace(item, concepts=item.concepts | {"X:11"})
+        if "istory" in item.text and draw.random() < 0.4
+        else item
+        for item in questions
+    ]
+    scores = {}
+    for goal in ("precision", "recall"):
+        ensemble = Ensemble(vocabulary)
+        ensemble.fit(unsure[:80], **{goal: 0.99})
+        scores[goal] = evaluate(ensemble.annotate(unsure[80:]), unsure[80:], vocabulary)
+    assert scores["precision"].precision > max(0.95, scores["recall"].precision)
+    assert scores["recall"].recall > max(0.95, scores["precision"].recall)
+
+
+def test_the_seed_fixes_the_model(vocabulary, questions):
+    first, again, other = (
+        model_bytes(Ensemble(vocabulary).fit(questions, size=40, tp_ratio=0.4, learner="tree", seed=seed))
+        for seed in (1, 1, 2)
+    )
+    assert first == again != other
+
+
+@pytest.mark.parametrize(
+    "settings, message",
+    [
+        ({"size": 5000, "tp_ratio": 0.4}, "needs 2000 correct and 3000 wrong"),
+        ({"tp_ratio": 1}, "between 0 and 1"),
+        ({"learner": "oak"}, "unknown learner 'oak'"),
+        ({"basic_score": "cosine"}, "unknown basic score"),
+        ({"precision": 0.9, "recall": 0.9}, "either a precision or a recall"),
+        ({"judgements": {("elsewhere", "X:1"): True}}, "no judgement names a document"),
+        ({"judgements": {("q0", "X:12"): False}}, "needs correct and wrong candidates"),
+    ],
+)
+def test_what_cannot_be_trained_is_explained(vocabulary, questions, settings, message):
+    with pytest.raises(InputError, match=message):
+        Ensemble(vocabulary).fit(questions, **settings)
+
+
+def test_unlabelled_text_alone_cannot_train(vocabulary):
+    with pytest.raises(InputError, match="no document has gold concepts"):
+        Ensemble(vocabulary).fit(["History of asthma"])
+
+
+@given(st.integers(2, 100), st.sampled_from([0.2, 0.3, 0.4, 0.5]), st.integers(0, 99))
+def test_a_sample_has_its_size_and_ratio(size, ratio, seed):
+    correct = np.arange(300) % 3 == 0
+    drawn = sample(correct, size, ratio, seed)
+    assert (len(set(drawn)), correct[drawn].sum()) == (size, round(size * ratio))
+
+
+@given(st.integers(0, 99), st.floats(0.6, 0.95))
+def test_a_threshold_reaches_the_goal_on_its_own_labels(seed, goal):
+    draw = np.random.default_rng(seed)
+    probability = draw.random(400)
+    correct = (draw.random(400) < probability) | (probability > 0.95)
+    exact = probability >= choose_threshold(probability, correct, correct.sum(), precision=goal)[0]
+    full = probability >= choose_threshold(probability, correct, correct.sum(), recall=goal)[0]
+    assert correct[exact].mean() >= goal - 1e-9
+    assert full[correct].mean() >= goal - 1e-9
