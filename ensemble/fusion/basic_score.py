@@ -6,15 +6,13 @@ Soft TF/IDF is that of Cohen, Ravikumar and Fienberg (2003). The alternative is 
 from collections import defaultdict
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import JaroWinkler
 
-from rysann.arrays import distinct, kernel, offsets_of, owners, pair_keys, ranges
+from ensemble.fusion.close_words import close_words
+from rysann.arrays import distinct, kernel, owners, pair_keys, ranges
 from rysann.text.tokens import Tokens
 from rysann.vocabulary.index import Index
 
 BASIC_SCORES = ("soft-tfidf", "qgram", "none")
-_CLOSE = 0.9
 LONGEST_QUESTION = 80  # tokens; in a longer text the mention's sentence stands for it
 
 
@@ -34,7 +32,7 @@ def soft_tfidf(
     concepts, own = np.unique(concept, return_inverse=True)
     name_offsets, names = ranges(*index.bounds("concept.names", concepts))
     word_offsets, words = index.gather("name.words", names)
-    name_words, words = np.unique(words, return_inverse=True)
+    name_words, words = _renumbered(words, index.header["arrays"]["word.names"]["length"])
     keys, example, spelling = np.unique(tokens.forms["folded"], return_index=True, return_inverse=True)
     rows = index.find("folded", keys)
     counts = np.where(rows < 0, 0, index.take("word.names", index.take("folded.word", np.maximum(rows, 0))))
@@ -42,13 +40,14 @@ def soft_tfidf(
         np.log((index.header["names"] + 1) / (n + 0.5))
         for n in (counts, index.take("word.names", name_words))
     )
-    close = _close_words(
-        [tokens.words[word].casefold() for word in example.tolist()], index.strings("word.text", name_words)
-    )
     order = pair_keys(first, last).argsort(kind="stable")
+    first, last, own, text = first[order], last[order], own[order], spelling[tokens.word]
+    ours, bounds = [tokens.words[word].casefold() for word in example.tolist()], word_offsets[name_offsets]
+    close = close_words(ours, name_words, index, first, last, text, bounds[own], bounds[own + 1], words)
     scores = np.empty((len(order), 3))
-    context = (first[order], last[order], own[order], spelling[tokens.word], text_idf)
-    scores[order] = _compare(*context, *close, name_offsets, word_offsets, words, name_idf)
+    scores[order] = _compare(
+        first, last, own, text, text_idf, *close, name_offsets, word_offsets, words, name_idf
+    )
     return scores
 
 
@@ -77,49 +76,18 @@ def qgram(
     )
 
 
-def _close_words(ours: list[str], theirs: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each of our words, the close words of theirs, as a ragged array with similarities."""
-    left, right = _may_be_close(_letter_sets(ours), _letter_sets(theirs))
-    pairs = np.array(ours, object)[left].tolist(), np.array(theirs, object)[right].tolist()
-    similarity = process.cpdist(*pairs, scorer=JaroWinkler.similarity, dtype=np.float64)
-    close = similarity >= _CLOSE
-    return left[close].searchsorted(np.arange(len(ours) + 1)), right[close], similarity[close]
-
-
-def _letter_sets(words: list[str]) -> np.ndarray:
-    """Rows of length, first letter, and the letters as bits."""
-    offsets = offsets_of([len(word) for word in words])
-    letters = np.frombuffer("".join(words).encode("utf-32-le"), np.uint32).astype(np.int64)
-    bits = np.bitwise_or.reduceat(1 << (letters & 31), offsets[:-1])
-    return np.stack([np.diff(offsets), letters[offsets[:-1]], bits]).astype(np.int32)
-
-
 @kernel
-def _count_bits(bits: np.int32) -> np.int32:
-    bits = np.int32(bits - (bits >> 1 & 0x55555555))
-    bits = np.int32((bits & 0x33333333) + (bits >> 2 & 0x33333333))
-    return np.int32((bits + (bits >> 4) & 0x0F0F0F0F) * 0x01010101) >> 24
-
-
-@kernel
-def _may_be_close(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Rule out pairs by the letters that they cannot share. The bound is safe, and spares most of them."""
-    left, right = [0][:0], [0][:0]
-    possible = np.empty(theirs.shape[1], np.bool_)
-    for a in range(ours.shape[1]):
-        size, initial, bits = ours[0, a], ours[1, a], ours[2, a]
-        for b in range(len(possible)):
-            other = theirs[0, b]
-            shared = min(size - _count_bits(bits & ~theirs[2, b]), other - _count_bits(theirs[2, b] & ~bits))
-            # Jaro must reach 0.9, or 5/6 where a common beginning earns Winkler's bonus.
-            possible[b] = (
-                10 * shared * (size + other) >= (15 if theirs[1, b] == initial else 17) * size * other
-            )
-        for b in range(len(possible)):
-            if possible[b]:
-                left.append(a)
-                right.append(b)
-    return np.array(left), np.array(right)
+def _renumbered(words: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct words, and each word's place among them. Unlike `np.unique`, it does not sort."""
+    numbers, places = np.zeros(count, np.int32), np.empty(len(words), np.int32)
+    found, size = np.empty(min(count, len(words)), np.int64), 0
+    for at in range(len(words)):
+        if not numbers[words[at]]:
+            found[size] = words[at]
+            size += 1
+            numbers[words[at]] = size
+        places[at] = numbers[words[at]] - 1
+    return found[:size], places
 
 
 @kernel
@@ -156,6 +124,11 @@ def _compare(
                     if paired[other] != context or similarity[at] > likeness[other]:
                         paired[other], likeness[other], partner[other] = context, similarity[at], weight
         for name in range(name_offsets[own[row]], name_offsets[own[row] + 1]):
+            touched = False
+            for word in words[word_offsets[name] : word_offsets[name + 1]]:
+                touched |= paired[word] == context
+            if not touched:
+                continue
             dot, covered, name_length = 0.0, 0.0, 0.0
             for at in range(word_offsets[name], word_offsets[name + 1]):
                 name_counts[words[at]] += 1

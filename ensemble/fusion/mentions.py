@@ -5,7 +5,7 @@ from itertools import compress, repeat
 import numpy as np
 
 from ensemble.fusion.pool import BUILT_IN, Pool
-from rysann.annotator import cards_for, is_negated, names_for, new_annotation
+from rysann.annotator import cards_for, collector_paused, is_negated, names_for, new_annotation
 from rysann.arrays import kernel, offsets_of, pair_keys, ranges, run_starts
 from rysann.documents import Annotation, RunnerUp
 
@@ -63,6 +63,7 @@ def _apart(candidate: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndar
     return kept
 
 
+@collector_paused()
 def annotations_at(
     pool: Pool, hit: np.ndarray, score: np.ndarray, *, rivals: bool = False, own_scores: bool = False
 ) -> list[Annotation]:

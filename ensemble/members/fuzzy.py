@@ -99,9 +99,9 @@ def _alternatives(tokens: Tokens, content: Content, index: Index) -> tuple[np.nd
 
 def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each word in turn, the stems of the vocabulary's words that it resembles, and how closely."""
-    asked = np.array(
-        [place for place, word in enumerate(words) if 4 < len(word) < 40 and word.isalpha()], np.int64
-    )
+    places = [place for place, word in enumerate(words) if 4 < len(word) < 40 and word.isalpha()]
+    # In alphabetical order, one word's postings are still in the processor's cache for the next.
+    asked = np.array(sorted(places, key=words.__getitem__), np.int64)
     owner, keys = trigram_keys([words[place] for place in asked.tolist()])
     rows = index.find("trigrams", keys)
     owner, rows = owner[rows >= 0], rows[rows >= 0]
@@ -139,14 +139,19 @@ def _nearest_words(
         own = 0.0
         for gram in range(bounds[query], bounds[query + 1]):
             own += weights[gram]
-            for at in range(starts[gram], ends[gram]):
-                dots[postings[at]] += weights[gram]
+            weight = weights[gram]
+            for word in postings[starts[gram] : ends[gram]]:
+                dots[word] += weight
         for place in range(_RETRIEVED):
             cosines[place] = 0.3 * np.sqrt(own)
         for gram in range(bounds[query], bounds[query + 1]):
-            for at in range(starts[gram], ends[gram]):
-                word, place = postings[at], _RETRIEVED
-                cosine, dots[word] = dots[word] / lengths[word], 0
+            # A word's vector is no shorter than this trigram's part of it, which rules most words out.
+            shortest = 0.999 * np.sqrt(weights[gram])
+            for word in postings[starts[gram] : ends[gram]]:
+                dot, dots[word] = dots[word], 0
+                if dot <= shortest * cosines[_RETRIEVED - 1]:
+                    continue
+                cosine, place = dot / lengths[word], _RETRIEVED
                 while place > 0 and cosines[place - 1] < cosine:
                     cosines[place], nearest[query, place] = cosines[place - 1], nearest[query, place - 1]
                     place -= 1

@@ -13,6 +13,7 @@ from rysann.vocabulary.index import LONGEST_BAG, Index
 
 _SIDE = 3  # words on each side of a gap
 _GAP = 4
+_RUNS_AT_ONCE = 8192
 
 
 def stem_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
@@ -20,7 +21,7 @@ def stem_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
     start, end = runs(content, tokens, LONGEST_BAG)
     known = content.unknown[end] == content.unknown[start]
     start, end = start[known], end[known]
-    left, right = _sides(content, start, end)
+    left, right = _sides(content, start, end, index)
     start, gap_start = np.append(start, start[left]), np.append(end, end[left])
     gap_end, end = np.append(end, start[right]), np.append(end, end[right])
 
@@ -91,10 +92,20 @@ def outermost(start: np.ndarray, end: np.ndarray, solid: np.ndarray) -> np.ndarr
     return (furthest[start] <= end) & (before[start] < end)
 
 
-def _sides(content: Content, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of short runs with a gap between them."""
+def _sides(
+    content: Content, start: np.ndarray, end: np.ndarray, index: Index
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of short runs with a gap between them, whose words are a bag that the index knows."""
     short = (end - start <= _SIDE).nonzero()[0]
     latest = np.minimum(end[short] + _GAP, content.reach[start[short]] - 1)
     begin = start[short].searchsorted(end[short] + 1)
-    offsets, right = ranges(begin, np.maximum(begin, start[short].searchsorted(latest, "right")))
-    return short[owners(offsets)], short[right]
+    stop = np.maximum(begin, start[short].searchsorted(latest, "right"))
+    bags, pairs = content.bags[end[short]] - content.bags[start[short]], [np.zeros((2, 0), np.int64)]
+    # There are some thirty pairs to a word, so those of a long document are not all held at once.
+    for at in range(0, len(short), _RUNS_AT_ONCE):
+        offsets, right = ranges(begin[at : at + _RUNS_AT_ONCE], stop[at : at + _RUNS_AT_ONCE])
+        left = at + owners(offsets)
+        known = index.find("bags", bags[left] + bags[right]) >= 0
+        pairs.append(np.stack([left[known], right[known]]))
+    left, right = short[np.hstack(pairs)]
+    return left, right

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rysann.arrays import kernel, offsets_of, ranges, scramble
+from rysann.arrays import kernel, offsets_of, scramble
 from rysann.vocabulary.store import Store
 
 # Columns of a row of "spots": one spelling of a name.
@@ -42,13 +42,11 @@ class Index:
         starts, ends = self.bounds(name, rows)
         if most is not None:
             ends = np.minimum(ends, starts + most)
-        offsets, places = ranges(starts, ends)
-        width = self._widths.get(name)
+        offsets, width = offsets_of(ends - starts), self._widths.get(name)
         if width is None:
-            return offsets, self.store.read(name, starts, ends)[places]
-        return offsets, self.store.read(name, starts * width, ends * width).reshape(-1, width).take(
-            places, axis=0
-        )
+            return offsets, _joined(self.store.read(name, starts, ends), starts, ends)
+        starts, ends = starts * width, ends * width
+        return offsets, _joined(self.store.read(name, starts, ends), starts, ends).reshape(-1, width)
 
     def strings(self, name: str, rows: np.ndarray) -> list[str]:
         return self.gather(name, rows)[1].tobytes().decode().split("\0")[:-1]
@@ -78,6 +76,19 @@ def _fnv(offsets: np.ndarray, data: np.ndarray) -> np.ndarray:
         for at in range(offsets[row], offsets[row + 1]):
             keys[row] = (keys[row] ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
     return keys
+
+
+@kernel
+def _joined(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    for row in range(len(starts)):
+        if not 0 <= starts[row] <= ends[row] <= len(values):
+            raise IndexError("the index is damaged; build it again")
+    joined, size = np.empty((ends - starts).sum(), values.dtype), 0
+    for row in range(len(starts)):
+        for value in values[starts[row] : ends[row]]:
+            joined[size] = value
+            size += 1
+    return joined
 
 
 @kernel
