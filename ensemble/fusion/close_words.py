@@ -45,7 +45,7 @@ def _outlines(letters: np.ndarray, count: int) -> np.ndarray:
     for word in range(count):
         start, beginning, bits = at, 0, 0
         while letters[at]:
-            letter = np.int64(letters[at] & 31)
+            letter = int(letters[at] & 31)
             bits |= 1 << letter
             if at - start < 4:
                 beginning |= letter << 8 * (at - start)
@@ -57,14 +57,14 @@ def _outlines(letters: np.ndarray, count: int) -> np.ndarray:
 
 
 @kernel
-def _count_bits(bits: int) -> int:
+def _count_bits(bits: np.int32) -> np.int32:
     bits = np.int32(bits - (bits >> 1 & 0x55555555))
     bits = np.int32((bits & 0x33333333) + (bits >> 2 & 0x33333333))
     return np.int32((bits + (bits >> 4) & 0x0F0F0F0F) * 0x01010101) >> 24
 
 
 @kernel
-def _suffices(shared: int, size: int, other: int, difference: int) -> bool:
+def _suffices(shared: int, size: int, other: int, difference: int) -> np.bool_:
     """`difference` is that of the two beginnings. Single precision is quicker, and the margin covers it."""
     needed = _NEEDED[0]
     needed = _NEEDED[1] if difference & 0xFF == 0 else needed
