@@ -8,6 +8,7 @@ from ensemble.fusion.classifiers import sigmoid
 from rysann.arrays import run_offsets
 
 log = logging.getLogger("rysann")
+_FEWEST_TO_TEST = 15  # labels of each class; with fewer, any pool would pass
 
 
 def choose_threshold(
@@ -62,6 +63,8 @@ def is_drawn_by_class(judged: np.ndarray, correct: np.ndarray, pool: np.ndarray)
 
     Labels chosen by their score, as in active learning, do not. They need no shift.
     """
+    if min(correct.sum(), (~correct).sum()) < _FEWEST_TO_TEST:
+        return False
     grid = np.quantile(pool, np.linspace(0.02, 0.98, 49))
     right, wrong, whole = (
         (scores[:, None] <= grid).mean(axis=0) for scores in (judged[correct], judged[~correct], pool)

@@ -79,6 +79,15 @@ def test_judgements_train_and_the_documents_own_labels_do_not(vocabulary, questi
     assert ids(ensemble, "Has the patient a history of asthma and smokes cigarettes?") == {"X:1"}
 
 
+def test_a_few_judgements_that_mostly_accept_lower_no_probability(vocabulary, questions):
+    every = judgements_on(vocabulary, questions)
+    right, wrong = ([pair for pair in every if every[pair] == verdict] for verdict in (True, False))
+    ensemble = Ensemble(vocabulary)
+    [before] = ensemble.annotate("Known asthma")
+    ensemble.fit(questions, {pair: every[pair] for pair in right[:14] + wrong[:2]})
+    assert ensemble.annotate("Known asthma")[0].score >= before.score
+
+
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_with_a_size_only_that_many_labels_reach_the_model(vocabulary, questions, preset):
     def fitted(documents):
