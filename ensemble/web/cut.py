@@ -1,4 +1,4 @@
-"""A steady number of suggestions, while the judgements are few."""
+"""Where a model that was trained in a review cuts."""
 
 from dataclasses import replace
 
@@ -7,9 +7,29 @@ from scipy.special import expit, logit
 
 from ensemble import Model
 from ensemble.fusion.decisions import Decision, beaten
+from ensemble.fusion.pool import Pool
+from ensemble.fusion.thresholds import choose_threshold
+from ensemble.fusion.vectors import probabilities
 
 _USUAL_ERROR = 0.25  # of the log of the number of candidates that the first combiner accepts
 _FURTHEST = 3  # standard errors
+
+
+def unshifted(model: Model, pool: Pool) -> Model:
+    """Undo training's correction for a sample drawn at a tpRatio, which a few judgements can resemble.
+
+    A review asks before it knows the answer, so a run of accepted candidates is evidence and no artefact.
+    """
+    if model.learner != "adapted" or not model._combiner.bias:
+        return model
+    combiner = replace(model._combiner, bias=0.0)
+    probability = probabilities(pool, combiner)
+    expected = probability.sum()
+    probability[beaten(pool, probability)] = 0
+    expected *= 2 - choose_threshold(probability, probability, expected)[1]
+    return replace(
+        model, _combiner=combiner, threshold=choose_threshold(probability, probability, expected)[0]
+    )
 
 
 def steadied(model: Model, decision: Decision, judged: np.ndarray, usual: int) -> Model:

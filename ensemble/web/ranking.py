@@ -16,7 +16,7 @@ from ensemble.fusion.merges import merge
 from ensemble.fusion.model import shipped_model
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.sampling import PoolTooSmall
-from ensemble.web.cut import steadied
+from ensemble.web.cut import steadied, unshifted
 from rysann import Document
 from rysann.vocabulary.vocabulary import concept_numbers
 
@@ -104,6 +104,7 @@ class Ranker:
             return None, "training needs an accepted and a rejected candidate"
         if model.preset == "paper":
             return model, ""
+        model = unshifted(model, self.pool)
         decision, first = decide(self.pool, model), self._first
         usual = int((first.accepted & ~_among(first.pool, judgements)).sum())
         return steadied(model, decision, _among(decision.pool, judgements), usual), ""

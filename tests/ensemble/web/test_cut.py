@@ -7,6 +7,7 @@ from ensemble.ensemble import candidates_of
 from ensemble.fusion.decisions import Decision
 from ensemble.fusion.model import shipped_model
 from ensemble.web.cut import steadied
+from ensemble.web.ranking import Ranker
 from rysann import Document
 
 
@@ -31,3 +32,11 @@ def test_the_fewer_the_judgements_the_nearer_the_count_stays_to_the_usual(sugges
 
 def test_a_clear_cut_stays(suggestions):
     assert suggestions(np.repeat([0.03, 0.9], [300, 100]), 20) == 100
+
+
+def test_a_run_of_accepted_candidates_makes_their_like_more_probable(ensemble):
+    texts = ["Asthma", "Fever", "Chest pain", "Tobacco use"] * 10
+    ranker = Ranker.of(ensemble, [Document(str(number), text) for number, text in enumerate(texts)])
+    judgements = {pair: number > 0 for number, pair in enumerate(ranker.pool.pairs()[:12])}
+    before, after = (ranker.rank(given, ()).probability[12:] for given in ({}, judgements))
+    assert after.mean() > max(before.mean(), 0.8)
