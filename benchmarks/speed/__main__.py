@@ -21,6 +21,7 @@ PARTS = {
         growth.many,
         growth.long,
         growth.workers,
+        growth.pubmed,
     )
 }
 

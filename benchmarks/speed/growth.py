@@ -13,6 +13,7 @@ from benchmarks.speed.timing import Row, in_new_process
 from benchmarks.speed.workloads import Bench, Workload
 
 SYSTEMS = {"core": ["--members", "rysann"], "ensemble": []}
+PUBMED_ABSTRACTS = 40_000_000
 
 
 def build(bench: Bench) -> Iterator[Row]:
@@ -102,6 +103,22 @@ def workers(bench: Bench) -> Iterator[Row]:
         yield Row(
             f"{count:,} abstracts, {system}: two separate runs at once / one", 2 * one["wall"] / apart, "×"
         )
+
+
+def pubmed(bench: Bench) -> Iterator[Row]:
+    """Forty million abstracts, extrapolated from the command on 2,000 that are all different"""
+    workload = bench.synthetic("abstracts", 2000)
+    paths = [_repeated(workload, count, bench) for count in (1, 2000)]
+    times = PUBMED_ABSTRACTS / 2000
+    for system, options in SYSTEMS.items():
+        idle, busy = (
+            in_new_process("command", *_annotating(path, workload, path.with_suffix(".tsv")), *options)
+            for path in paths
+        )
+        yield Row(f"synthetic PubMed, {system}: CPU time", times * (busy["cpu"] - idle["cpu"]) / 3600, "h")
+        yield Row(f"synthetic PubMed, {system}: private memory", busy["private_mb"], "MB")
+        written = paths[1].with_suffix(".tsv").stat().st_size
+        yield Row(f"synthetic PubMed, {system}: output", times * written / 1e9, "GB")
 
 
 def _repeated(workload: Workload, count: int, bench: Bench) -> Path:
