@@ -16,7 +16,7 @@ _FURTHEST = 3  # standard errors
 
 
 def unshifted(model: Model, pool: Pool) -> Model:
-    """Undo training's correction for a sample drawn at a tpRatio, which a few judgements can resemble.
+    """Undo training's correction for a sample drawn at a tpRatio, which judgements can resemble.
 
     A review asks before it knows the answer, so a run of accepted candidates is evidence and no artefact.
     """
