@@ -168,14 +168,19 @@ def _from_some(
     ):
         shift = sampling_shift(judged, labels.correct, odds[voted], sigmoid(prior[voted]).mean())
         combiner, odds = replace(combiner, bias=combiner.bias + shift), odds + shift
-    probability = sigmoid(odds)
-    gold = probability.sum()
-    probability[beaten(pool, probability)] = 0
-    if recall is None:
-        # Concepts that no member proposed are unknown here. They are the more, the harder the task.
-        gold *= 2 - choose_threshold(probability, probability, gold)[1]
     if pool.setup.reuse:
         added = [(number, id, -1, -1) for number, id in labels.added]
         old, new = blank.prior.memory, memory_of(pool, sorted({number for number, _ in labels.added}), added)
         combiner = replace(combiner, memory=old + new if old and new else old or new)
-    return combiner, choose_threshold(probability, probability, gold, precision, recall)[0]
+    return combiner, expected_threshold(pool, sigmoid(odds), precision, recall)
+
+
+def expected_threshold(
+    pool: Pool, probability: np.ndarray, precision: float | None = None, recall: float | None = None
+) -> float:
+    """The threshold that would be best if the probabilities were true."""
+    gold, standing = probability.sum(), np.where(beaten(pool, probability), 0, probability)
+    if recall is None:
+        # Concepts that no member proposed are unknown here. They are the more, the harder the task.
+        gold *= 2 - choose_threshold(standing, standing, gold)[1]
+    return choose_threshold(standing, standing, gold, precision, recall)[0]

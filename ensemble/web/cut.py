@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from ensemble import Model
 from ensemble.fusion.decisions import Decision, beaten
 from ensemble.fusion.pool import Pool
-from ensemble.fusion.thresholds import choose_threshold
+from ensemble.fusion.training import expected_threshold
 from ensemble.fusion.vectors import probabilities
 
 _USUAL_ERROR = 0.25  # of the log of the number of candidates that the first combiner accepts
@@ -23,12 +23,8 @@ def unshifted(model: Model, pool: Pool) -> Model:
     if model.learner != "adapted" or not model._combiner.bias:
         return model
     combiner = replace(model._combiner, bias=0.0)
-    probability = probabilities(pool, combiner)
-    expected = probability.sum()
-    probability[beaten(pool, probability)] = 0
-    expected *= 2 - choose_threshold(probability, probability, expected)[1]
     return replace(
-        model, _combiner=combiner, threshold=choose_threshold(probability, probability, expected)[0]
+        model, _combiner=combiner, threshold=expected_threshold(pool, probabilities(pool, combiner))
     )
 
 
