@@ -9,6 +9,7 @@ from ensemble.evaluation.lineups import DEFAULT, PAPER
 from ensemble.evaluation.methods import LEARNERS, Combiner, Merge, Method, Row
 from ensemble.evaluation.significance import bootstrap, interval
 from ensemble.evaluation.trials import Trial, Trials
+from ensemble.fusion.merges import intersected
 from rysann.documents import Document
 from rysann.errors import InputError
 
@@ -64,8 +65,9 @@ def check_sampling(size: int, tp_ratio: float, seed: int) -> None:
 def main_methods(trials: Trials, size: int, tp_ratio: float) -> list[Method]:
     own, members = trials.preset, trials.pools[trials.preset].members
     methods: list[Method] = [Merge(own, (name,)) for name in members]
-    if len(members) > 1:
-        methods += [Merge(own, members, votes) for votes in range(1, len(members) + 1)]
+    methods += [Merge(own, members, votes) for votes in range(1, len(members))]
+    if len(agreeing := intersected(members)) > 1:
+        methods.append(Merge(own, agreeing, len(agreeing)))
     methods += [Combiner(PAPER, learner, size, tp_ratio) for learner in LEARNERS]
     if len(trials.pools[DEFAULT].members) > 1:
         methods.append(Combiner(DEFAULT, trained=False))

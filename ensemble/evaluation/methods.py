@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ensemble.fusion.merges import intersected
+
 MEMBER, MERGE, LEARNED, ENSEMBLE = KINDS = ("member", "set merge", "learned", "ensemble")
 LEARNERS = ("forest", "svm", "tree")
 
@@ -23,7 +25,10 @@ class Merge:
 
     @property
     def rule(self) -> str:
-        return rule_name(self.votes, len(self.members))
+        """As `--merge` spells it."""
+        count = len(self.members)
+        whole = {count: "intersection"} if intersected(self.members) == self.members else {}
+        return {count // 2 + 1: "majority", **whole, 1: "union"}.get(self.votes, str(self.votes))
 
     @property
     def name(self) -> str:
@@ -55,8 +60,3 @@ class Combiner:
 
 
 Method = Merge | Combiner
-
-
-def rule_name(votes: int, members: int) -> str:
-    """As `--merge` spells it."""
-    return {members // 2 + 1: "majority", members: "intersection", 1: "union"}.get(votes, str(votes))

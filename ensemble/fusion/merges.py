@@ -17,6 +17,13 @@ def votes_needed(rule: str | int, members: int) -> int:
     return int(needed)
 
 
+def intersected(members: Sequence[str]) -> tuple[str, ...]:
+    """Fuzzy proposes only what exact matching misses, so it would leave any intersection empty."""
+    return tuple(name for name in members if name != "fuzzy") or tuple(members)
+
+
 def merge(pool: Pool, rule: str | int, members: Sequence[str] | None = None) -> np.ndarray:
+    if rule == "intersection":
+        members = intersected(members or pool.members)
     votes = pool.votes if members is None else pool.votes[:, [pool.members.index(name) for name in members]]
     return votes.sum(axis=1) >= votes_needed(rule, votes.shape[1])

@@ -45,6 +45,13 @@ def test_set_merges_count_votes(vocabulary, rule, kept):
     ]
 
 
+def test_an_intersection_does_not_wait_for_fuzzy(vocabulary):
+    assert ids(Ensemble(vocabulary, merge="intersection"), "Asthma, breast or ovarian cancer") == [
+        "X:1",
+        "X:8",
+    ]
+
+
 def test_a_lone_member_is_written_as_it_is(vocabulary):
     assert Ensemble(vocabulary, members=["rysann"]).annotate("Asthma") == Annotator(vocabulary).annotate(
         "Asthma"
