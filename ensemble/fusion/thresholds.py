@@ -9,6 +9,8 @@ from rysann.arrays import run_offsets
 
 log = logging.getLogger("rysann")
 _FEWEST_TO_TEST = 15  # labels of each class; with fewer, any pool would pass
+_USUAL_ERROR = 0.25  # of the log of the number of candidates that the starting combiner accepts
+_FURTHEST = 3  # standard errors
 
 
 def choose_threshold(
@@ -40,6 +42,23 @@ def choose_threshold(
             2 * correct[probability >= threshold].sum() / ((probability >= threshold).sum() + gold)
         )
     return float(lowest[cut] + lowest[min(cut + 1, len(lowest) - 1)]) / 2, float(f1[cut])
+
+
+def steadied(threshold: float, probability: np.ndarray, judged: np.ndarray, usual: int) -> float:
+    """Move a threshold, as far as it is in doubt, towards one that accepts `usual` candidates.
+
+    The labels, whose probabilities are `judged`, fix the level of the log odds only roughly. Where many
+    candidates lie near the cut, a small error in that level halves or doubles the number accepted.
+    """
+    ranked = -np.sort(-probability)
+    error = (1 + (judged * (1 - judged)).sum()) ** -0.5
+    cuts = sigmoid(_logit(threshold) + error * np.array([-_FURTHEST, -1, 0, 1, _FURTHEST]))
+    most, taken, least = np.log1p([(ranked >= cut).sum() for cut in cuts[1:-1]])
+    doubt = ((most - least) / 2) ** 2
+    wanted = round(np.expm1(taken + (np.log1p(usual) - taken) * doubt / (doubt + _USUAL_ERROR**2)))
+    if wanted == round(np.expm1(taken)) or not 0 < wanted < len(ranked):
+        return threshold
+    return float(np.clip(ranked[wanted - 1 : wanted + 1].mean(), cuts[0], cuts[-1]))
 
 
 def sampling_shift(judged: np.ndarray, correct: np.ndarray, pool: np.ndarray, believed: float) -> float:

@@ -9,7 +9,7 @@ from ensemble.fusion import learners
 from ensemble.fusion.basic_score import BASIC_SCORES
 from ensemble.fusion.classifiers import sigmoid
 from ensemble.fusion.cross_fitting import FOLDS, cross_fit, need_both
-from ensemble.fusion.decisions import beaten
+from ensemble.fusion.decisions import beaten, decide
 from ensemble.fusion.features import FEATURES, SIMILARITIES
 from ensemble.fusion.gold import gold_pairs
 from ensemble.fusion.labels import (
@@ -25,7 +25,7 @@ from ensemble.fusion.labels import (
 from ensemble.fusion.model import Combiner, Model, shipped_model
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.sampling import PoolTooSmall, sample
-from ensemble.fusion.thresholds import choose_threshold, is_drawn_by_class, sampling_shift
+from ensemble.fusion.thresholds import choose_threshold, is_drawn_by_class, sampling_shift, steadied
 from ensemble.fusion.vectors import REUSED, learn_scaling, outputs, prior_odds, vectors, with_reuse
 from rysann.errors import InputError
 
@@ -42,8 +42,12 @@ def train(
     precision: float | None = None,
     recall: float | None = None,
     start: Model | None = None,
+    blind: bool = False,
 ) -> Model:
-    """`start` replaces the shipped combiner as the prior. With judgements, the documents' gold is ignored."""
+    """`start` replaces the shipped combiner as the prior. With judgements, the documents' gold is ignored.
+
+    `blind` judgements were asked for before their answers were known, so they cannot have a tpRatio.
+    """
     setup = pool.setup
     _check(setup.preset, learner, basic_score, precision, recall, seed)
     if judgements is None:
@@ -66,16 +70,18 @@ def train(
             seed,
         )
     else:
-        prior = (start or shipped_model())._combiner
+        start = start or shipped_model()
+        prior = start._combiner
         blank = Combiner(
             ("prior", *scores, *similar, *FEATURES), (), (), 0, basic_score, scaling=scaling, prior=prior
         )
         if judgements is None and not drawn:
             combiner, labels, threshold, f1 = _from_gold(pool, blank, learner, seed, precision, recall)
         else:
-            combiner, threshold = _from_some(
-                pool, labels, blank, learner, seed, precision, recall, by_class=tp_ratio is not None
-            )
+            # How a file of judgements was drawn is unknown.
+            by_class = True if tp_ratio else False if blind or judgements is None else None
+            combiner, probability = _from_some(pool, labels, blank, learner, seed, by_class=by_class)
+            threshold = _expected_threshold(pool, labels, probability, start, precision, recall)
         learner = learner or ("boosting" if len(combiner.classifiers) > 1 else "adapted")
     settings = (repr(setup.vocabulary), setup.parameters, dict(setup.abbreviations), setup.nested)
     return Model(setup.preset, members, *settings, learner, len(labels.rows), threshold, f1, combiner)
@@ -143,17 +149,9 @@ def _from_gold(
 
 
 def _from_some(
-    pool: Pool,
-    labels: Labels,
-    blank: Combiner,
-    learner: str | None,
-    seed: int,
-    precision: float | None,
-    recall: float | None,
-    *,
-    by_class: bool,
-) -> tuple[Combiner, float]:
-    """The unlabelled candidates stand in for the labels in setting the threshold."""
+    pool: Pool, labels: Labels, blank: Combiner, learner: str | None, seed: int, *, by_class: bool | None
+) -> tuple[Combiner, np.ndarray]:
+    """A combiner and each candidate's probability, which is out of fold for the labelled ones."""
     assert blank.prior
     documents, place = np.unique(pool.document[labels.rows], return_inverse=True)
     fold = (np.random.default_rng(seed).permutation(len(documents)) % FOLDS)[place]
@@ -162,25 +160,31 @@ def _from_some(
     odds[labels.rows] = judged
     voted = pool.voted
     voted[labels.rows] = True
-    if by_class or (
-        voted.sum() > 1.2 * len(judged)
-        and is_drawn_by_class(prior[labels.rows], labels.correct, prior[voted])
-    ):
+    if by_class is None and voted.sum() > 1.2 * len(judged):
+        by_class = is_drawn_by_class(prior[labels.rows], labels.correct, prior[voted])
+    if by_class:
         shift = sampling_shift(judged, labels.correct, odds[voted], sigmoid(prior[voted]).mean())
         combiner, odds = replace(combiner, bias=combiner.bias + shift), odds + shift
     if pool.setup.reuse:
         added = [(number, id, -1, -1) for number, id in labels.added]
         old, new = blank.prior.memory, memory_of(pool, sorted({number for number, _ in labels.added}), added)
         combiner = replace(combiner, memory=old + new if old and new else old or new)
-    return combiner, expected_threshold(pool, sigmoid(odds), precision, recall)
+    return combiner, sigmoid(odds)
 
 
-def expected_threshold(
-    pool: Pool, probability: np.ndarray, precision: float | None = None, recall: float | None = None
+def _expected_threshold(
+    pool: Pool,
+    labels: Labels,
+    probability: np.ndarray,
+    start: Model,
+    precision: float | None,
+    recall: float | None,
 ) -> float:
-    """The threshold that would be best if the probabilities were true."""
+    """The probabilities of all candidates stand in for the labels, which are too few to set a threshold."""
     gold, standing = probability.sum(), np.where(beaten(pool, probability), 0, probability)
-    if recall is None:
-        # Concepts that no member proposed are unknown here. They are the more, the harder the task.
-        gold *= 2 - choose_threshold(standing, standing, gold)[1]
-    return choose_threshold(standing, standing, gold, precision, recall)[0]
+    if precision or recall:
+        return choose_threshold(standing, standing, gold, precision, recall)[0]
+    # Concepts that no member proposed are unknown here. They are the more, the harder the task.
+    gold *= 2 - choose_threshold(standing, standing, gold)[1]
+    threshold = choose_threshold(standing, standing, gold)[0]
+    return steadied(threshold, standing, probability[labels.rows], decide(pool, start).accepted.sum())

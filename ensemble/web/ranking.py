@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 
 import numpy as np
 
@@ -13,10 +12,8 @@ from ensemble.ensemble import candidates_of
 from ensemble.fusion.decisions import Decision, decide
 from ensemble.fusion.mentions import best_mentions
 from ensemble.fusion.merges import merge
-from ensemble.fusion.model import shipped_model
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.sampling import PoolTooSmall
-from ensemble.web.cut import steadied, unshifted
 from rysann import Document
 from rysann.vocabulary.vocabulary import concept_numbers
 
@@ -99,19 +96,9 @@ class Ranker:
         if self.start and "nearest" in self.start._combiner.columns:
             return None, "the given model reuses labelled forms, and is kept as it is"
         try:
-            model = train(self.pool, judgements, start=self.start)
+            return train(self.pool, judgements, start=self.start, blind=True), ""
         except PoolTooSmall:
             return None, "training needs an accepted and a rejected candidate"
-        if model.preset == "paper":
-            return model, ""
-        model = unshifted(model, self.pool)
-        decision, first = decide(self.pool, model), self._first
-        usual = int((first.accepted & ~_among(first.pool, judgements)).sum())
-        return steadied(model, decision, _among(decision.pool, judgements), usual), ""
-
-    @cached_property
-    def _first(self) -> Decision:
-        return decide(self.pool, self.start or shipped_model())
 
     def _author(self) -> str:
         if self.rule is not None:

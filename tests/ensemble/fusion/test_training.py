@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 from ensemble import Ensemble
 from ensemble.ensemble import candidates_of
 from ensemble.evaluation import evaluate
+from ensemble.fusion.decisions import decide
 from ensemble.fusion.model_file import model_bytes
 from ensemble.fusion.sampling import sample
-from ensemble.fusion.thresholds import choose_threshold
+from ensemble.fusion.thresholds import choose_threshold, steadied
 from ensemble.fusion.training import train
-from rysann import Annotation, Document, InputError
+from rysann import Annotation, Document, InputError, Vocabulary
+from rysann.formats import read_documents
 
 
 def ids(ensemble, text):
@@ -181,3 +183,25 @@ def test_a_threshold_reaches_the_goal_on_its_own_labels(seed, goal):
     full = probability >= choose_threshold(probability, correct, correct.sum(), recall=goal)[0]
     assert correct[exact].mean() >= goal - 1e-9
     assert full[correct].mean() >= goal - 1e-9
+
+
+def accepted_after(labels, probability):
+    """How many candidates pass a threshold of 0.3 once it is steadied, where 300 are usual."""
+    return (probability >= steadied(0.3, probability, np.full(labels, 0.5), 300)).sum()
+
+
+def test_the_fewer_the_labels_the_nearer_the_count_stays_to_the_usual():
+    counts = [accepted_after(labels, np.linspace(0.15, 0.35, 400)) for labels in (1000, 100, 10)]
+    assert 100 < counts[0] < counts[1] < counts[2] < 300
+
+
+def test_a_clear_cut_stays():
+    assert accepted_after(20, np.repeat([0.03, 0.9], [300, 100])) == 100
+
+
+def test_no_sample_of_real_questions_halves_or_doubles_the_answers(shared_data):
+    ensemble = Ensemble(Vocabulary.open(shared_data / "vocabularies/ncit.obo.gz"))
+    pool = candidates_of(ensemble, read_documents(shared_data / "forms/ec/train.csv")[::3])
+    usual = decide(pool).accepted.sum()
+    for seed in range(10):
+        assert usual / 2 < decide(pool, train(pool, size=100, seed=seed)).accepted.sum() < usual * 2
