@@ -203,5 +203,5 @@ def test_no_sample_of_real_questions_halves_or_doubles_the_answers(shared_data):
     ensemble = Ensemble(Vocabulary.open(shared_data / "vocabularies/ncit.obo.gz"))
     pool = candidates_of(ensemble, read_documents(shared_data / "forms/ec/train.csv")[::3])
     usual = decide(pool).accepted.sum()
-    for seed in range(10):
-        assert usual / 2 < decide(pool, train(pool, size=100, seed=seed)).accepted.sum() < usual * 2
+    for seed in range(20):
+        assert usual / 2 < decide(pool, train(pool, size=50, seed=seed)).accepted.sum() < usual * 2
