@@ -19,7 +19,7 @@ from rysann.vocabulary.vocabulary import Vocabulary, concept_cards, index_of
 
 # Skips a named tuple's Python-level constructor, which would be a third of the run time.
 new_annotation = partial(tuple.__new__, Annotation)
-_new_runner_up = partial(tuple.__new__, RunnerUp)
+new_runner_up = partial(tuple.__new__, RunnerUp)
 
 
 class Annotator:
@@ -146,7 +146,7 @@ def runners_up(
     rows = losers[places]
     ids, names, _ = cards_for(index, readings.concept[rows])
     columns = (ids, names, scores.support[rows].tolist(), scores.uncertainty[rows].tolist())
-    flat = tuple(map(_new_runner_up, zip(*columns, strict=True)))
+    flat = tuple(map(new_runner_up, zip(*columns, strict=True)))
     contested = (offsets[1:] > offsets[:-1]).nonzero()[0]
     for row, a, b in zip(
         contested.tolist(), offsets[contested].tolist(), offsets[contested + 1].tolist(), strict=True

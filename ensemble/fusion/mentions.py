@@ -5,7 +5,7 @@ from itertools import compress, repeat
 import numpy as np
 
 from ensemble.fusion.pool import BUILT_IN, Pool
-from rysann.annotator import cards_for, collector_paused, is_negated, names_for, new_annotation
+from rysann.annotator import cards_for, collector_paused, is_negated, names_for, new_annotation, new_runner_up
 from rysann.arrays import kernel, offsets_of, pair_keys, ranges, run_starts
 from rysann.documents import Annotation, RunnerUp
 
@@ -130,5 +130,6 @@ def _runners_up(
     distinct = rival != pool.candidate[hit].repeat(np.diff(offsets))
     bounds, rival = offsets_of(distinct)[offsets].tolist(), rival[distinct]
     ids, names, _ = cards_for(pool.index, pool.concept[rival])
-    flat = tuple(map(RunnerUp, ids, names, score[rival].tolist(), (1 - score[rival]).tolist()))
+    columns = (ids, names, score[rival].tolist(), (1 - score[rival]).tolist())
+    flat = tuple(map(new_runner_up, zip(*columns, strict=True)))
     return [flat[a:b] for a, b in zip(bounds, bounds[1:], strict=False)]

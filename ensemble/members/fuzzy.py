@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA, JaroWinkler
 
 from ensemble.members.hits import Hits, hits_at
 from ensemble.members.stems import outermost
-from ensemble.members.windows import Content, look_up, runs
+from ensemble.members.windows import RUNS_AT_ONCE, Content, look_up, runs
 from rysann.arrays import (
     kernel,
     owners,
@@ -40,12 +40,15 @@ def fuzzy_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
     # Each run as it is, then with each of its words swapped for each of that word's alternatives.
     word, stem, respelled, substituted = _alternatives(tokens, content, index)
     bounds = word.searchsorted(np.arange(len(content) + 1))
-    offsets, swap = ranges(bounds[start], bounds[end])
-    run = owners(offsets)
-    usable = unknown[run] == (content.stem[word[swap]] < 0)
-    run, swap = run[usable], swap[usable]
-    swapped = bags[run] - scramble(content.stem[word[swap]]) + scramble(stem[swap])
-    found = look_up(index, np.append(bags, swapped))
+    change, unread = scramble(stem) - scramble(content.stem[word]), content.stem[word] < 0
+    pairs = [np.zeros((2, 0), np.int64)]
+    for at in range(0, len(bags), RUNS_AT_ONCE):
+        offsets, swap = ranges(bounds[start[at : at + RUNS_AT_ONCE]], bounds[end[at : at + RUNS_AT_ONCE]])
+        run = at + owners(offsets)
+        known = (unknown[run] == unread[swap]) & (index.find("bags", bags[run] + change[swap]) >= 0)
+        pairs.append(np.stack([run[known], swap[known]]))
+    run, swap = np.hstack(pairs)
+    found = look_up(index, np.append(bags, bags[run] + change[swap]))
     found = found[(found.query < len(bags)) == (found.missing > 0)]
     run = np.append(np.arange(len(bags)), run)[found.query]
     respelled, substituted = (

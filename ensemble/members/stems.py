@@ -6,14 +6,13 @@
 import numpy as np
 
 from ensemble.members.hits import Hits, hits_at
-from ensemble.members.windows import Content, look_up, runs
+from ensemble.members.windows import RUNS_AT_ONCE, Content, look_up, runs
 from rysann.arrays import offsets_of, owners, ranges
 from rysann.text.tokens import LINK, SYMBOL, Tokens
 from rysann.vocabulary.index import LONGEST_BAG, Index
 
 _SIDE = 3  # words on each side of a gap
 _GAP = 4
-_RUNS_AT_ONCE = 8192
 
 
 def stem_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
@@ -101,9 +100,8 @@ def _sides(
     begin = start[short].searchsorted(end[short] + 1)
     stop = np.maximum(begin, start[short].searchsorted(latest, "right"))
     bags, pairs = content.bags[end[short]] - content.bags[start[short]], [np.zeros((2, 0), np.int64)]
-    # There are some thirty pairs to a word, so those of a long document are not all held at once.
-    for at in range(0, len(short), _RUNS_AT_ONCE):
-        offsets, right = ranges(begin[at : at + _RUNS_AT_ONCE], stop[at : at + _RUNS_AT_ONCE])
+    for at in range(0, len(short), RUNS_AT_ONCE):
+        offsets, right = ranges(begin[at : at + RUNS_AT_ONCE], stop[at : at + RUNS_AT_ONCE])
         left = at + owners(offsets)
         known = index.find("bags", bags[left] + bags[right]) >= 0
         pairs.append(np.stack([left[known], right[known]]))

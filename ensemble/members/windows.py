@@ -9,6 +9,9 @@ from rysann.pipeline.lexicons import rarity
 from rysann.text.tokens import CAPITAL, CONJUNCTION, GLUED, NUMBER, PAUSE, SENTENCE, STOP, Tokens
 from rysann.vocabulary.index import Index
 
+# A word has dozens of possible queries, so those of a long document are not all held at once.
+RUNS_AT_ONCE = 8192
+
 
 @dataclass(frozen=True)
 class Content:
