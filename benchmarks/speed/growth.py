@@ -87,10 +87,11 @@ def workers(bench: Bench) -> Iterator[Row]:
     ):
         path = _repeated(workload, count, bench)
         outputs = {jobs: path.with_suffix(f".{jobs}.tsv") for jobs in (1, 2)}
-        one, two = (
-            in_new_process("command", *_annotating(path, workload, output), *SYSTEMS[system], "--jobs", jobs)
+        probes = [
+            ["command", *_annotating(path, workload, output), *SYSTEMS[system], "--jobs", jobs]
             for jobs, output in outputs.items()
-        )
+        ]
+        one, two = _medians(probes, min(bench.rounds, 3))
         if not filecmp.cmp(*outputs.values(), shallow=False):
             raise SystemExit(f"the {system} finds other things with two workers")
         yield Row(f"{count:,} abstracts, {system}: one worker", one["wall"], "s")
