@@ -137,7 +137,9 @@ def _occurrences(tokens: Tokens, entries: Uses, scope: np.ndarray, size: int) ->
     words = tokens.keys("normal") + scope
     entry_keys = phrase_keys(words, entries.first, entries.last)
     order = entry_keys.argsort(kind="stable")
-    openings = (locate(np.sort(words[entries.first]), words[:size]) >= 0).nonzero()[0]
+    # Most tokens are ruled out by their spelling, of which there are far fewer.
+    spellings = locate(np.sort(tokens.forms["normal"][tokens.word[entries.first]]), tokens.forms["normal"])
+    openings = (spellings >= 0)[tokens.word[:size]].nonzero()[0]
     capitals = offsets_of(tokens.flags & UPPER > 0)
     found = [entries[:0]]
     for length in set((entries.last - entries.first).tolist()):

@@ -26,11 +26,11 @@ _PSEUDO = re.compile(
     | without\s+(?:difficulty|doubt|regard|change)\b""",
     re.VERBOSE,
 )
-# Matched against the text around a cue, with a NUL where the cue starts.
+# Matched against the text around a cue, with a NUL where the cue starts. The lookahead is only for speed.
 _OPTION = re.compile(
-    r"""\byes\s*(?:[/,]|or)?\s*\0no\b | \bwith\s*(?:or|and|/)\s*\0
+    r"""(?=[ywpn\0])(?:\byes\s*(?:[/,]|or)?\s*\0no\b | \bwith\s*(?:or|and|/)\s*\0
     | \b(?:whether|presence|present)\s+(?:or|and)\s+\0
-    | (?:not|n['’]t)\s+(?:\w+\s+){0,2}\0(?:rule|excl) | \0(?:cannot|n['’]t)\s+(?:be\s+)?(?:rule|exclude)""",
+    | (?:not|n['’]t)\s+(?:\w+\s+){0,2}\0(?:rule|excl) | \0(?:cannot|n['’]t)\s+(?:be\s+)?(?:rule|exclude))""",
     re.VERBOSE,
 )
 _BEFORE = re.compile(

@@ -40,6 +40,7 @@ _PLURAL = re.compile(
 _DERIVATION = re.compile(
     r"(?<=[a-z]{4})(?:(?:at)?(?:ous|ou|osi|os|ot)|(?<=as)t|t?ic|i?al|ar|i?um|i?us?|i?a|i|e)$"
 )
+_DERIVED = ("e", "i", "a", "u", "us", "os", "ot", "ast", "ic", "al", "ar", "um")  # a quicker first test
 _LONGEST_PLURAL, _LONGEST_DERIVATION = 3, 5
 # The original algorithm, because it is frozen: a new release of the library cannot change an index's keys.
 _porter = Stemmer.Stemmer("porter", 0)
@@ -79,7 +80,7 @@ def stem(normal_form: str) -> str:
     # The normal form of a word in -sis or -se has lost an ending that the stemmer needs.
     word = normal_form + "e" if normal_form[-1] == "s" and normal_form[-2] not in "siu" else normal_form
     word = _porter.stemWord(word)
-    ending = _DERIVATION.search(word, len(word) - _LONGEST_DERIVATION)
+    ending = word.endswith(_DERIVED) and _DERIVATION.search(word, len(word) - _LONGEST_DERIVATION)
     return word[: ending.start()] if ending else word
 
 
