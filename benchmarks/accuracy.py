@@ -18,9 +18,9 @@ from ensemble import Ensemble, Member
 from ensemble.ensemble import candidates_of
 from ensemble.evaluation import evaluate
 from ensemble.fusion.decisions import decide
-from ensemble.fusion.labels import gold_labels
 from ensemble.fusion.pool import BUILT_IN
-from ensemble.fusion.training import drawn_labels
+from ensemble.fusion.training.labels import gold_labels
+from ensemble.fusion.training.train import drawn_labels
 from rysann import Annotation, Annotator, Document
 from training.combiner import held_out
 

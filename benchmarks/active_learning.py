@@ -14,13 +14,13 @@ import numpy as np
 
 from benchmarks.datasets import SETS
 from ensemble import Ensemble, Model
-from ensemble.active_learning import estimate_precision, next_request, priorities
 from ensemble.ensemble import candidates_of
 from ensemble.fusion.decisions import decide
-from ensemble.fusion.gold import gold_pairs
-from ensemble.fusion.labels import folds_of, gold_labels
 from ensemble.fusion.pool import Pool
-from ensemble.web.ranking import Ranker
+from ensemble.fusion.training.gold import gold_pairs
+from ensemble.fusion.training.labels import folds_of, gold_labels
+from ensemble.web.review_page.active_learning import estimate_precision, next_request, priorities
+from ensemble.web.review_page.ranking import Ranker
 from training.combiner import held_out
 
 SIZES = (0, 20, 50, 100, 150, 200)

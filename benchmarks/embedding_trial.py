@@ -17,7 +17,7 @@ from benchmarks.datasets import SETS
 from ensemble import Ensemble
 from ensemble.ensemble import candidates_of
 from ensemble.evaluation import evaluate
-from ensemble.fusion.training import train
+from ensemble.fusion.training.train import train
 from rysann import Annotation, Document, Vocabulary
 from rysann.text.normal_forms import STOP_WORDS
 from rysann.vocabulary.vocabulary import concept_cards, index_of

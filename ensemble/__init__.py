@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ensemble.ensemble import Ensemble
     from ensemble.frames import to_frame
-    from ensemble.fusion.model import Model
+    from ensemble.fusion.model.model import Model
     from ensemble.members.protocol import Member
-    from ensemble.running import annotate_stream
-    from ensemble.writing import annotate_to_file
+    from ensemble.runs.stream import annotate_stream
+    from ensemble.runs.writing import annotate_to_file
 
 __all__ = ["Ensemble", "Member", "Model", "annotate_stream", "annotate_to_file", "to_frame"]
 _HOMES = {
     "Ensemble": "ensemble",
     "Member": "members.protocol",
-    "Model": "fusion.model",
-    "annotate_stream": "running",
-    "annotate_to_file": "writing",
+    "Model": "fusion.model.model",
+    "annotate_stream": "runs.stream",
+    "annotate_to_file": "runs.writing",
     "to_frame": "frames",
 }
 

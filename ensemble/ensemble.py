@@ -10,11 +10,11 @@ from typing import Any
 
 from ensemble.fusion.decisions import decide, merged
 from ensemble.fusion.merges import votes_needed
-from ensemble.fusion.model import Model, shipped_model
+from ensemble.fusion.model.model import Model, shipped_model
 from ensemble.fusion.pool import BUILT_IN, Pool, Setup
 from ensemble.members.hits import Hits, no_hits
 from ensemble.members.protocol import Member
-from ensemble.members.running import run_members
+from ensemble.members.registry import run_members
 from rysann import Annotation, Annotator, Document, InputError, Parameters, Vocabulary
 from rysann.documents import as_documents, batches
 from rysann.files import PathLike
@@ -117,7 +117,7 @@ class Ensemble:
         (document id, concept id) is correct. `size` and `tp_ratio` draw a sample of them. The threshold is
         set for F1, or for the `precision` or `recall` asked for.
         """
-        from ensemble.fusion.training import train
+        from ensemble.fusion.training.train import train
 
         given = list(as_documents(documents))
         counts = Counter(document.id for document in given)
@@ -221,7 +221,7 @@ def candidates_of(ensemble: Ensemble, documents: Iterable[str | Document]) -> Po
 
 def settings_of(ensemble: Ensemble) -> dict[str, Any]:
     """All that decides the result, apart from the documents and the tools' output."""
-    from ensemble.fusion.model_file import model_bytes
+    from ensemble.fusion.model.model_file import model_bytes
 
     core = ensemble.core
     return {

@@ -11,13 +11,13 @@ import numpy as np
 from benchmarks.datasets import CRAFT, SETS
 from ensemble import Ensemble, Member, Model
 from ensemble.ensemble import candidates_of
-from ensemble.fusion.classifiers import Trees
-from ensemble.fusion.features import FEATURES, SIMILARITIES
-from ensemble.fusion.gold import gold_pairs
-from ensemble.fusion.labels import gold_labels
-from ensemble.fusion.learners import boost
-from ensemble.fusion.model import Combiner
-from ensemble.fusion.vectors import vectors
+from ensemble.fusion.features.candidate import FEATURES, SIMILARITIES
+from ensemble.fusion.model.classifiers import Trees
+from ensemble.fusion.model.model import Combiner
+from ensemble.fusion.model.vectors import vectors
+from ensemble.fusion.training.gold import gold_pairs
+from ensemble.fusion.training.labels import gold_labels
+from ensemble.fusion.training.learners import boost
 from rysann import Document
 
 SEED = 0

@@ -18,7 +18,7 @@ def annotator(system: str, index: str) -> Any:
 
 
 def build(source: str, index: str) -> dict[str, float]:
-    from rysann.vocabulary.opening import build_store
+    from rysann.vocabulary.index_cache import build_store
 
     build_store(source, index)
     return {}

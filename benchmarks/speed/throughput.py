@@ -17,7 +17,7 @@ from benchmarks.speed.workloads import Bench, Workload
 from ensemble import Ensemble
 from rysann import Annotator, Vocabulary
 from rysann.text import tokens
-from rysann.vocabulary.opening import build_store
+from rysann.vocabulary.index_cache import build_store
 
 SYSTEMS = {"core": Annotator, "ensemble": Ensemble}
 Runs = dict[str, Callable[[], object]]

@@ -10,7 +10,7 @@ from benchmarks.datasets import DATA, SETS
 from benchmarks.speed.timing import in_new_process
 from rysann import Document, Vocabulary
 from rysann.formats import read_documents
-from rysann.vocabulary.opening import open_store
+from rysann.vocabulary.index_cache import open_store
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from ensemble.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from ensemble.writing import Summary
+    from ensemble.runs.writing import Summary
 
 _OUTPUT = (
     "The input form's own extension gives the form with codes. Others: .tsv, .csv, .xlsx, .jsonl, .html, "
@@ -43,7 +43,7 @@ def annotate(
     resume: Annotated[bool, flag("--resume", "Go on with an interrupted run.")] = False,
 ) -> None:
     """Link forms or text to concepts."""
-    from ensemble.writing import annotate_to_file
+    from ensemble.runs.writing import annotate_to_file
     from rysann.formats import stream_documents
 
     check_output(output, fusion.model, *vocabulary.files(), *tools.files(), *members.files())

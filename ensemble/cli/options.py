@@ -111,7 +111,7 @@ class Tools:
     tools: Annotated[Texts, _in("Members", "DIR", "A folder with one entry for each tool.")] = None
 
     def paths(self) -> dict[str, Path]:
-        from ensemble.tools.loading import tool_name, tools_in
+        from ensemble.tools.saved_output import tool_name, tools_in
         from rysann.errors import InputError
 
         named = [pair for folder in self.tools or () for pair in tools_in(folder).items()]

@@ -18,7 +18,7 @@ def build(
 ) -> None:
     """Index one or several vocabularies."""
     import rysann
-    from rysann.vocabulary.opening import build_store
+    from rysann.vocabulary.index_cache import build_store
 
     log.info("Wrote %r to %s", rysann.Vocabulary(build_store(files, output, **filters.keywords())), output)
 

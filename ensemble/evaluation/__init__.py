@@ -2,6 +2,6 @@
 
 from ensemble.evaluation.comparison import Comparison, compare
 from ensemble.evaluation.metrics import Scores, evaluate
-from ensemble.evaluation.studies import Study, study
+from ensemble.evaluation.studies.study import Study, study
 
 __all__ = ["Comparison", "Scores", "Study", "compare", "evaluate", "study"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ensemble.fusion.gold import current_ids
+from ensemble.fusion.training.gold import current_ids
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
 from rysann.files import PathLike

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensemble.fusion.features import FEATURES, features
+from ensemble.fusion.features.candidate import FEATURES, features
 from ensemble.fusion.mentions import annotations_at, best_mentions, voted_mentions
 from ensemble.fusion.merges import merge
-from ensemble.fusion.model import Model, shipped_model
+from ensemble.fusion.model.model import Model, shipped_model
+from ensemble.fusion.model.vectors import REUSED, probabilities, reuse_only, with_reuse
 from ensemble.fusion.pool import Pool
-from ensemble.fusion.vectors import REUSED, probabilities, reuse_only, with_reuse
 from ensemble.members.hits import DETAILS
 from rysann.arrays import owners, pair_keys, run_offsets, run_starts
 from rysann.documents import Annotation

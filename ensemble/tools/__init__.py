@@ -1,9 +1,9 @@
 """Other annotators' saved output, read as members of the ensemble."""
 
 from ensemble.tools.export import export_for
-from ensemble.tools.loading import read_tool, read_tool_content, read_tools
 from ensemble.tools.output import ToolOutput, ToolReport
 from ensemble.tools.reader import Mention, Reader, Record, Source
+from ensemble.tools.saved_output import read_tool, read_tool_content, read_tools
 
 __all__ = [
     "Mention",

@@ -3,7 +3,8 @@
 import logging
 from functools import cache
 
-from ensemble.tools import (
+from ensemble.tools.reader import Reader, Record, Source
+from ensemble.tools.readers import (
     bioc,
     bioportal,
     brat,
@@ -21,7 +22,6 @@ from ensemble.tools import (
     structured,
     table,
 )
-from ensemble.tools.reader import Reader, Record, Source
 from rysann.errors import InputError
 
 ENTRY_POINT_GROUP = "rysann.tool_readers"

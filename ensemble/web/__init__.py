@@ -33,10 +33,10 @@ def review(
     `decisions` is the SQLite file that keeps the work; the default is `FORM.review.sqlite`, beside the form.
     A `host` other than loopback needs a `token`. The last five options are those of `read_documents`.
     """
-    from ensemble.web.form import Form
     from ensemble.web.hosting import listen, run
-    from ensemble.web.review_routes import review_app
-    from ensemble.web.sitting import Sitting
+    from ensemble.web.review_page.form import Form
+    from ensemble.web.review_page.review import Sitting
+    from ensemble.web.review_page.routes import review_app
 
     with listen(host, port, token) as listener:
         columns = {"text_column": text_column, "id_column": id_column, "label_column": label_column}
@@ -50,7 +50,7 @@ def serve(
 ) -> None:
     """Serve the API and its playground until interrupted. A `host` other than loopback needs a `token`."""
     from ensemble.web.hosting import listen, run
-    from ensemble.web.service import service_app
+    from ensemble.web.service.routes import service_app
 
     with listen(host, port, token) as listener:
         run(service_app(ensemble, token), listener, "The service", token)

@@ -1,9 +1,9 @@
 """Forms and corpora, read and written. A format's libraries are imported when a file of it is met."""
 
-from rysann.formats.codes import Code
+from rysann.formats.forms.codes import Code
 from rysann.formats.inputs import read_annotations, read_documents, stream_documents
-from rysann.formats.lists import read_abbreviations, read_judgements, write_judgements
-from rysann.formats.outputs import is_form, write_annotations, write_form
+from rysann.formats.outputs.writers import is_form, write_annotations, write_form
+from rysann.formats.tables.lists import read_abbreviations, read_judgements, write_judgements
 
 __all__ = [
     "Code",

@@ -14,7 +14,9 @@ from pathlib import Path
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
 from rysann.files import PathLike
-from rysann.formats import annotations, brat, recognition, records
+from rysann.formats import recognition
+from rysann.formats.corpora import brat, records
+from rysann.formats.outputs import annotation_table
 from rysann.formats.reading import Options, counted, fail
 from rysann.formats.source import Source
 
@@ -68,11 +70,11 @@ def read_annotations(path: PathLike) -> list[Annotation]:
     source = Source(path)
     kind = recognition.recognise(source, Options())
     if kind in ("table", "text"):
-        return list(annotations.read(source))
+        return list(annotation_table.read(source))
     if kind == "records":
         return list(records.read_annotations(source))
     if kind in ("odm", "fhir"):
-        raise InputError(annotations.A_FORM, path)
+        raise InputError(annotation_table.A_FORM, path)
     return [mention for _, document in recognition.read(source, Options()) for mention in document.mentions]
 
 

@@ -8,21 +8,27 @@ from types import ModuleType
 
 from rysann.documents import Document
 from rysann.errors import InputError
-from rysann.formats import pubtator, questions, redcap, trials
-from rysann.formats.codes import Revision
-from rysann.formats.delimited import unquote
-from rysann.formats.json_text import ShapeError
+from rysann.formats.corpora import pubtator
+from rysann.formats.forms import clinical_trials, question_table, redcap
+from rysann.formats.forms.codes import Revision
 from rysann.formats.reading import Entries, Options
 from rysann.formats.source import Source
-from rysann.formats.tables import Table, column_key, read_table
+from rysann.formats.syntax.json_text import ShapeError
+from rysann.formats.tables.delimited import unquote
+from rysann.formats.tables.table import Table, column_key, read_table
 
 TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls")
 JSON = (".json", ".jsonl", ".ndjson")
-COLUMNS = (*questions.COLUMNS, *redcap.COLUMNS, *trials.COLUMNS)
+COLUMNS = (*question_table.COLUMNS, *redcap.COLUMNS, *clinical_trials.COLUMNS)
 XML_ROOT = re.compile(
     r"(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?]\s*)?>)*+<(?:[\w.-]+:)?(\w+)", re.S
 )
-XML_KINDS = {"ODM": "odm", "Study": "odm", "MetaDataVersion": "odm", "collection": "bioc"}
+XML_KINDS = {
+    "ODM": "forms.odm",
+    "Study": "forms.odm",
+    "MetaDataVersion": "forms.odm",
+    "collection": "corpora.bioc",
+}
 FHIR = re.compile(r'"resourceType"\s*:')
 BIOC = re.compile(r'"(passages|documents)"\s*:\s*\[')
 
@@ -30,7 +36,7 @@ BIOC = re.compile(r'"(passages|documents)"\s*:\s*\[')
 def recognise(source: Source, options: Options) -> str:
     """`table`, `text`, or the name of the module that reads it."""
     if source.suffix == ".ann" or (source.suffix == ".txt" and source.path.with_suffix(".ann").is_file()):
-        return "brat"
+        return "corpora.brat"
     if source.magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "table"
     if source.magic.startswith(b"%PDF-"):
@@ -47,14 +53,20 @@ def recognise(source: Source, options: Options) -> str:
         found = f"its root is <{root[1]}>" if root else "it has no root element"
         raise InputError(f"neither CDISC ODM nor BioC: {found}", source.path)
     if source.suffix in JSON[1:]:
-        return "records"
+        return "corpora.records"
     if source.suffix == ".json" or re.match(r'(\[\s*)?\{\s*"', head):
         # Keys come in any order, so a FHIR file may name its type at the very end.
         whole = source.text() if source.suffix == ".json" else head
-        return "fhir" if head[0] == "{" and FHIR.search(whole) else "bioc" if BIOC.search(head) else "records"
+        return (
+            "forms.fhir"
+            if head[0] == "{" and FHIR.search(whole)
+            else "corpora.bioc"
+            if BIOC.search(head)
+            else "corpora.records"
+        )
     lines = [line for line in re.split("[\r\n]+", head, maxsplit=20)[:20] if line.strip()]
     if source.suffix == ".pubtator" or pubtator.PASSAGE.match(lines[0]):
-        return "pubtator"
+        return "corpora.pubtator"
     return "table" if source.suffix in TABLES or _has_header(lines, options) else "text"
 
 
@@ -85,7 +97,9 @@ def read(source: Source, options: Options) -> Entries:
 
 def is_form(source: Source, options: Options) -> bool:
     kind = recognise(source, options)
-    return kind in ("odm", "fhir") or (kind == "table" and _open_table(source, options)[0] is not trials)
+    return kind in ("forms.odm", "forms.fhir") or (
+        kind == "table" and _open_table(source, options)[0] is not clinical_trials
+    )
 
 
 def rewrite(source: Source, options: Options, revision: Revision) -> bytes:
@@ -100,8 +114,8 @@ def rewrite(source: Source, options: Options, revision: Revision) -> bytes:
 def _open_table(source: Source, options: Options) -> tuple[ModuleType, Table]:
     chosen = filter(None, (options.text_column, options.id_column, options.label_column))
     table = read_table(source, (*COLUMNS, *chosen), on_skip=options.skip)
-    special = () if options.text_column else (redcap, trials)
-    return next((reader for reader in special if reader.holds(table)), questions), table
+    special = () if options.text_column else (redcap, clinical_trials)
+    return next((reader for reader in special if reader.holds(table)), question_table), table
 
 
 @contextmanager

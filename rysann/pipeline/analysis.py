@@ -11,8 +11,8 @@ from rysann.pipeline import disambiguation, filtering, overlap
 from rysann.pipeline.disambiguation import Scores
 from rysann.pipeline.evidence import Evidence, default_evidence, paper_evidence
 from rysann.pipeline.lexicons import stem_rows
-from rysann.pipeline.rewording import with_rewordings
 from rysann.pipeline.spotting import Readings, spot
+from rysann.pipeline.word_order import with_rewordings
 from rysann.text.abbreviations import NO_USES, Uses, find_uses, listing
 from rysann.text.tokens import Tokens, tokenize
 from rysann.vocabulary.index import Index

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from rysann.errors import InputError
 from rysann.files import PathLike
-from rysann.vocabulary.opening import build_store, download_path, open_store
+from rysann.vocabulary.index_cache import build_store, download_path, open_store
 from rysann.vocabulary.publishers import PUBLISHED
 from rysann.vocabulary.store import Store
 

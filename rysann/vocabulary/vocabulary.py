@@ -39,7 +39,7 @@ class Vocabulary:
         language: str = "ENG",
     ) -> "Vocabulary":
         """Open an index, a MongoDB URI, or source files (indexed once, then cached). The default is HPO."""
-        from rysann.vocabulary.opening import open_store
+        from rysann.vocabulary.index_cache import open_store
 
         return cls(open_store(source, roots=roots, types=types, sources=sources, language=language))
 
@@ -55,7 +55,7 @@ class Vocabulary:
         language: str = "ENG",
     ) -> "Vocabulary":
         """Index source files into the file `target`, or publish them or a ready index at a MongoDB URI."""
-        from rysann.vocabulary.opening import build_store
+        from rysann.vocabulary.index_cache import build_store
 
         return cls(build_store(source, target, roots=roots, types=types, sources=sources, language=language))
 

@@ -3,9 +3,9 @@ import pytest
 from scipy.stats import binomtest
 
 from ensemble import Ensemble
-from ensemble.active_learning import estimate_precision, next_request, priorities, spot_check
 from ensemble.ensemble import candidates_of
 from ensemble.fusion.decisions import Decision
+from ensemble.web.review_page.active_learning import estimate_precision, next_request, priorities, spot_check
 from rysann import Document, Vocabulary
 
 

@@ -204,7 +204,7 @@ def test_a_comparison_on_a_cluster_gives_the_serial_figures(cluster, capsys):
 
 
 def test_a_scheduler_that_is_down_is_named(ensemble, monkeypatch):
-    monkeypatch.setattr(pytest.importorskip("ensemble.cluster"), "TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr(pytest.importorskip("ensemble.runs.cluster"), "TIMEOUT_SECONDS", 0.5)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

@@ -3,7 +3,7 @@
 import re
 
 from rysann.errors import InputError
-from rysann.formats.xml import Element, stream_xml
+from rysann.formats.syntax.xml import Element, stream_xml
 from rysann.vocabulary.sources.archives import SourceFile
 from rysann.vocabulary.sources.draft import Draft, Rows
 

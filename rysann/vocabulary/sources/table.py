@@ -3,7 +3,7 @@
 import re
 
 from rysann.errors import InputError
-from rysann.formats.tables import Table, read_table
+from rysann.formats.tables.table import Table, read_table
 from rysann.vocabulary.sources.archives import SourceFile
 from rysann.vocabulary.sources.draft import Draft, Rows, split_list
 

@@ -2,7 +2,7 @@ import pytest
 
 from ensemble import Ensemble
 from ensemble.ensemble import candidates_of
-from ensemble.fusion.features import similarities
+from ensemble.fusion.features.candidate import similarities
 
 
 @pytest.fixture

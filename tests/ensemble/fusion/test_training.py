@@ -10,10 +10,10 @@ from ensemble import Ensemble
 from ensemble.ensemble import candidates_of
 from ensemble.evaluation import evaluate
 from ensemble.fusion.decisions import decide
-from ensemble.fusion.model_file import model_bytes
-from ensemble.fusion.sampling import sample
-from ensemble.fusion.thresholds import choose_threshold, steadied
-from ensemble.fusion.training import train
+from ensemble.fusion.model.model_file import model_bytes
+from ensemble.fusion.training.sampling import sample
+from ensemble.fusion.training.thresholds import choose_threshold, steadied
+from ensemble.fusion.training.train import train
 from rysann import Annotation, Document, InputError, Vocabulary
 from rysann.formats import read_documents
 

@@ -8,9 +8,9 @@ import pytest
 from starlette.testclient import TestClient
 
 from ensemble import Ensemble
-from ensemble.web.form import Form
-from ensemble.web.review_routes import review_app
-from ensemble.web.sitting import Sitting
+from ensemble.web.review_page.form import Form
+from ensemble.web.review_page.review import Sitting
+from ensemble.web.review_page.routes import review_app
 from rysann import Vocabulary
 
 CONCEPTS = """id\tname\tsynonyms\tdefinition\talt_ids

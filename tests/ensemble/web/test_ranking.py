@@ -1,4 +1,4 @@
-from ensemble.web.ranking import Ranker
+from ensemble.web.review_page.ranking import Ranker
 from rysann import Document
 
 

@@ -8,8 +8,8 @@ import pytest
 from starlette.testclient import TestClient
 
 from ensemble import Ensemble, web
-from ensemble.web.batching import Batcher
-from ensemble.web.service import service_app
+from ensemble.web.service.batching import Batcher
+from ensemble.web.service.routes import service_app
 from rysann import InputError
 
 JSON = {"Content-Type": "application/json"}

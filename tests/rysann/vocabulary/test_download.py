@@ -7,7 +7,7 @@ import pytest
 
 from rysann.errors import InputError
 from rysann.vocabulary.download import download
-from rysann.vocabulary.opening import cache_folder, open_store
+from rysann.vocabulary.index_cache import cache_folder, open_store
 from rysann.vocabulary.vocabulary import Vocabulary
 
 OBO = b"[Term]\nid: M:1\nname: zorbosis\n\n[Term]\nid: M:2\nname: quuxosis\n"

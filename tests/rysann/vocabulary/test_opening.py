@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from rysann.errors import InputError
-from rysann.vocabulary import opening
-from rysann.vocabulary.opening import build_store, open_store
+from rysann.vocabulary import index_cache as opening
+from rysann.vocabulary.index_cache import build_store, open_store
 from rysann.vocabulary.vocabulary import Vocabulary
 
 TABLE = "id,name,parents\nX:1,disorder,\nX:2,zorbosis,X:1\nX:3,zorblimab,\n"
@@ -56,7 +56,7 @@ def test_a_damaged_cache_is_built_again(source):
 
 def test_rival_first_builds_and_then_a_hit_without_polars(source):
     code = (
-        "import sys; from rysann.vocabulary.opening import open_store; "
+        "import sys; from rysann.vocabulary.index_cache import open_store; "
         "open_store(sys.argv[1]); print('polars' in sys.modules)"
     )
     command = [sys.executable, "-c", code, str(source)]

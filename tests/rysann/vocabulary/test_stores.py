@@ -23,8 +23,8 @@ from hypothesis import strategies as st
 
 import rysann
 from rysann.errors import InputError
+from rysann.vocabulary.index_cache import build_store, open_store
 from rysann.vocabulary.mongo import MongoStore, publish
-from rysann.vocabulary.opening import build_store, open_store
 from rysann.vocabulary.store import EmbeddedStore, write_index
 from rysann.vocabulary.vocabulary import Vocabulary
 

@@ -1,0 +1,1 @@
+"""The study of set fusion against learned fusion, and its report."""

@@ -1,0 +1,1 @@
+"""What a combiner knows about a candidate."""

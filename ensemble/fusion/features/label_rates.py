@@ -1,0 +1,71 @@
+"""How often candidates with the same concept, phrase or neighbouring word were right in training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ensemble.fusion.features.candidate import best_hits, tabulated, token_spans
+from ensemble.fusion.pool import Pool
+from rysann.annotator import cards_for
+from rysann.arrays import extend_key, locate, phrase_keys
+from rysann.text.tokens import PAUSE, Tokens
+from rysann.vocabulary.index import encode_strings, string_keys
+
+KINDS = ("concept", "vote", "phrase", "pair", "head", "previous", "next", "type")
+TALLIES = tuple(f"{kind}_{what}" for what in ("seen", "rate", "effect") for kind in KINDS)
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """For each key, sums of labels, correct ones, label minus expectation, and the expectation's variance."""
+
+    keys: np.ndarray
+    sums: np.ndarray
+
+    @classmethod
+    def of(cls, keys: np.ndarray, correct: np.ndarray, expected: np.ndarray) -> "Tallies":
+        row, column = keys.nonzero()
+        distinct, place = np.unique(keys[row, column], return_inverse=True)
+        terms = (np.ones(len(keys)), correct, correct - expected, expected * (1 - expected))
+        sums = [np.bincount(place, term[row], len(distinct)) for term in terms]
+        return cls(distinct, np.column_stack(sums).astype(np.float32))
+
+    def table(self, keys: np.ndarray) -> np.ndarray:
+        """The columns TALLIES. An effect is a shrunken step in log odds, as for a random intercept."""
+        sums = np.vstack([self.sums, np.zeros(4, np.float32)])[
+            locate(self.keys, keys.ravel()).reshape(keys.shape)
+        ]
+        seen, right, excess, variance = np.moveaxis(sums, 2, 0)
+        return np.hstack(
+            [np.log1p(seen), (right + 0.15) / (seen + 1), np.clip(excess / (variance + 0.5), -4, 4)]
+        )
+
+
+def tally_keys(pool: Pool) -> np.ndarray:
+    """A key for each of KINDS, or 0 where a candidate has none."""
+    return tabulated(pool, "keys", _keys)
+
+
+def _keys(pool: Pool, tokens: Tokens) -> np.ndarray:
+    concepts, place = np.unique(pool.concept, return_inverse=True)
+    ids, _, types = cards_for(pool.index, concepts)
+    concept = string_keys(*encode_strings(ids))[place]
+    kind = (
+        string_keys(*encode_strings(["|".join(names) for names in types]))
+        * np.array(list(map(bool, types)), bool)
+    )[place]
+    first, last = token_spans(pool, tokens, best_hits(pool))
+    words, spanned = tokens.keys("normal"), last > first
+    phrase = phrase_keys(words, first, last)
+    columns = (
+        concept,
+        concept + (pool.votes[:, :1].any(axis=1)),
+        phrase,
+        extend_key(phrase, concept) * spanned,
+        words[last - 1] * spanned,
+        words[first - 1] * (spanned & (tokens.gap[first] < PAUSE)),
+        words[last] * (spanned & (tokens.gap[last] < PAUSE)),
+        kind,
+    )
+    keys = np.column_stack(columns)
+    return extend_key(keys, np.arange(len(KINDS), dtype=np.uint64)) * (keys > 0)

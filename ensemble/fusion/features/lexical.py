@@ -1,0 +1,77 @@
+"""Features of the words in and around a candidate's best mention, and of its document."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ensemble.fusion.features.basic_score import LONGEST_QUESTION
+from ensemble.fusion.pool import Pool
+from rysann.arrays import reduce_ranges
+from rysann.pipeline.lexicons import context_weights, stem_rows
+from rysann.text.tokens import CAPITAL, FUNCTION, LINK, PAUSE, STOP, UPPER, Tokens
+from rysann.vocabulary.vocabulary import Vocabulary
+
+WORDING = (
+    *("words", "letters", "rarity", "top_rarity", "stop_words", "capitals", "context"),
+    *("before", "after", "gap_before", "gap_after", "text_words", "found", "crowded"),
+    *("verbal", "participles", "function_words", "plural", "bracketed", "after_link", "before_link"),
+)
+_EVERYDAY_WORDS = ("age", "date", "day", "name", "number", "person", "result", "time", "type", "year")
+
+
+def wording_columns(pool: Pool, tokens: Tokens, first: np.ndarray, last: np.ndarray) -> dict[str, np.ndarray]:
+    return _span_columns(pool, tokens, first, last) | _grammar_columns(tokens, first, last)
+
+
+@lru_cache(2)
+def _is_general(vocabulary: Vocabulary) -> bool:
+    """NCIt and UMLS name nearly every word of a question, so most matches are beside the point."""
+    return sum(bool(vocabulary.lookup(word)) for word in _EVERYDAY_WORDS) > len(_EVERYDAY_WORDS) / 2
+
+
+def _span_columns(pool: Pool, tokens: Tokens, first: np.ndarray, last: np.ndarray) -> dict[str, np.ndarray]:
+    stop = tokens.flags & STOP > 0
+    weight = np.where(stop, 0, stem_rows(tokens, pool.index)[1])
+    order = first.argsort(kind="stable")
+    context = np.empty(len(pool))
+    context[order] = context_weights(tokens, pool.index, first[order], last[order], pool.concept[order])
+    words = np.diff(tokens.document_offsets)[pool.document]
+    found = np.bincount(pool.document[pool.votes.mean(axis=1) >= 0.3], minlength=len(pool.documents))
+    capitals = reduce_ranges(np.bitwise_or, tokens.flags, first, last)
+    return {
+        "words": last - first,
+        "letters": reduce_ranges(np.add, tokens.end - tokens.start, first, last),
+        "rarity": reduce_ranges(np.add, weight, first, last),
+        "top_rarity": reduce_ranges(np.maximum, weight, first, last),
+        "stop_words": reduce_ranges(np.add, stop.astype(int), first, last),
+        "capitals": (capitals & CAPITAL > 0) + 2 * (capitals & UPPER > 0),
+        "context": context,
+        "before": np.where(tokens.gap[first] < PAUSE, weight[first - 1], -0.1),
+        "after": np.where(tokens.gap[last] < PAUSE, weight[np.minimum(last, len(weight) - 1)], -0.1),
+        "gap_before": tokens.gap[first],
+        "gap_after": tokens.gap[last],
+        "text_words": np.log1p(words),
+        "crowded": (words <= LONGEST_QUESTION) & _is_general(pool.setup.vocabulary),
+        "found": np.log1p(found[pool.document]),
+    }
+
+
+def _grammar_columns(tokens: Tokens, first: np.ndarray, last: np.ndarray) -> dict[str, np.ndarray]:
+    """Endings and small words stand in for parts of speech."""
+    endings = [word[-3:].lower() if len(word) > 4 else "" for word in tokens.words]
+    verbal = np.array([ending.endswith(("ed", "ing", "ly")) for ending in endings], int)[tokens.word]
+    plural = np.array([ending.endswith("s") and ending[-2] not in "siu" for ending in endings])[tokens.word]
+    function, link = (tokens.flags & (FUNCTION | LINK) == FUNCTION).astype(int), tokens.flags & LINK > 0
+    signs = np.frombuffer(tokens.text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    marks = ((signs == ord("(")) | (signs == ord(")")) | (signs == 0)).nonzero()[0]
+    opened = np.append(False, signs[marks] == ord("("))[marks.searchsorted(tokens.start[first])]
+    spanned = last > first
+    return {
+        "verbal": verbal[last - 1] * spanned,
+        "participles": reduce_ranges(np.add, verbal, first, last),
+        "function_words": reduce_ranges(np.add, function, first, last),
+        "plural": plural[last - 1] & spanned,
+        "bracketed": opened,
+        "after_link": link[first - 1] & (tokens.gap[first] < PAUSE),
+        "before_link": link[np.minimum(last, len(link) - 1)] & (tokens.gap[last] < PAUSE),
+    }

@@ -1,0 +1,1 @@
+"""A trained combiner, and the file that holds it."""

@@ -1,0 +1,101 @@
+"""Fit and calibrate classifiers, so that nothing derived from a label is scored on that label."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ensemble.fusion.features.label_rates import TALLIES, Tallies, tally_keys
+from ensemble.fusion.model.classifiers import Classifier, sigmoid
+from ensemble.fusion.model.model import Combiner
+from ensemble.fusion.model.vectors import REUSED, vectors
+from ensemble.fusion.pool import Pool
+from ensemble.fusion.training import learners
+from ensemble.fusion.training.labels import (
+    Labels,
+)
+from ensemble.fusion.training.sampling import PoolTooSmall
+from rysann.progress import track
+
+FOLDS = 10  # for what is derived from labels; classifiers take several at a time
+_PLENTY = 5000  # labels
+_ENOUGH_TO_BOOST = 200  # labels of each class
+
+
+def need_both(correct: np.ndarray) -> None:
+    if correct.all() or not correct.any():
+        raise PoolTooSmall(
+            f"training needs correct and wrong candidates, and the labels give {correct.sum()} and "
+            f"{(~correct).sum()}; check that the labels are ids of this vocabulary"
+        )
+
+
+def cross_fit(
+    pool: Pool, labels: Labels, fold: np.ndarray, blank: Combiner, learner: str | None, seed: int
+) -> tuple[Combiner, np.ndarray]:
+    """A calibrated combiner, and its log odds for each label from classifiers that did not see it."""
+    correct = labels.correct
+    need_both(correct)
+    table = vectors(pool, blank)
+    reference = table[pool.voted | np.isin(np.arange(len(pool)), labels.rows)]
+    spread, table = reference.std(axis=0, dtype=float), table[labels.rows]
+    if pool.setup.reuse:
+        expected = sigmoid(
+            learners.regress(table[:, :1], correct, np.ones(1), np.full(1, 0.3)).output(table[:, :1])
+        )
+        keys, tallied = tally_keys(pool)[labels.rows], np.zeros((len(table), len(TALLIES)), np.float32)
+        for k in np.unique(fold):
+            tallied[fold == k] = Tallies.of(keys[fold != k], correct[fold != k], expected[fold != k]).table(
+                keys[fold == k]
+            )
+        blank = replace(
+            blank, columns=(*blank.columns, *TALLIES), tallies=Tallies.of(keys, correct, expected)
+        )
+        table, spread = np.hstack([table, tallied]), np.append(spread, tallied.std(axis=0))
+    beliefs = _beliefs(blank.columns, spread)
+    plenty = min(correct.sum(), (~correct).sum()) >= _ENOUGH_TO_BOOST
+    kinds = [learner] if learner else ["adapted", *["boosting"] * int(plenty)]
+
+    # Most candidates are hopeless. A tenth of those is enough for the slow learners.
+    telling = np.ones(len(table), bool)
+    if len(table) > _PLENTY:
+        first = learners.regress(table, correct, *beliefs)
+        telling = (sigmoid(first.output(table)) > 0.01) | (np.arange(len(table)) % 10 == 0)
+
+    def fitted(rows: np.ndarray) -> list[Classifier]:
+        return [
+            learners.regress(table[rows], correct[rows], *beliefs)
+            if kind == "adapted"
+            else learners.fit(kind, table[rows & telling], correct[rows & telling], seed)
+            for kind in kinds
+        ]
+
+    held_out, part = np.zeros((len(table), len(kinds))), fold % (3 if len(table) > _PLENTY else 5)
+    for k in track([*np.unique(part), -1], "Training"):
+        classifiers = fitted((part != k) | (part == k).all())
+        held_out[part == k] = np.column_stack(
+            [classifier.output(table[part == k]) for classifier in classifiers]
+        )
+    combiner = replace(blank, classifiers=tuple(classifiers), weights=(1.0,))
+    if kinds == ["adapted"]:
+        return combiner, held_out[:, 0]
+    slope = np.array([{"forest": 6.0, "tree": 4.0, "svm": 1.5}.get(kind, 1 / len(kinds)) for kind in kinds])
+    platt = learners.regress(held_out, correct, slope, slope / 3)
+    return replace(combiner, weights=tuple(platt.weights.tolist()), bias=float(platt.bias)), platt.output(
+        held_out
+    )
+
+
+def _beliefs(columns: tuple[str, ...], spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each weight's mean and deviation before any label: trust the prior and the tallies, and little else."""
+    mean, deviation = np.zeros(len(columns)), 0.1 / np.maximum(spread, 0.1)
+    for place, name in enumerate(columns):
+        if name == "prior":
+            mean[place], deviation[place] = 1, 0.15
+        elif name.endswith("_effect"):
+            mean[place], deviation[place] = (
+                0.25 if name.startswith(("concept", "vote", "phrase", "pair")) else 0.1,
+                0.1,
+            )
+        elif name in REUSED:
+            deviation[place] *= 5
+    return mean, deviation

@@ -1,0 +1,190 @@
+"""Train a combiner on a pool."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from ensemble.fusion.decisions import beaten, decide
+from ensemble.fusion.features.basic_score import BASIC_SCORES
+from ensemble.fusion.features.candidate import FEATURES, SIMILARITIES
+from ensemble.fusion.model.classifiers import sigmoid
+from ensemble.fusion.model.model import Combiner, Model, shipped_model
+from ensemble.fusion.model.vectors import REUSED, learn_scaling, outputs, prior_odds, vectors, with_reuse
+from ensemble.fusion.pool import Pool
+from ensemble.fusion.training import learners
+from ensemble.fusion.training.cross_fitting import FOLDS, cross_fit, need_both
+from ensemble.fusion.training.gold import gold_pairs
+from ensemble.fusion.training.labels import (
+    Judgements,
+    Labels,
+    folds_of,
+    gold_labels,
+    gold_rows,
+    judged_labels,
+    labelled_part,
+    memory_of,
+)
+from ensemble.fusion.training.sampling import PoolTooSmall, sample
+from ensemble.fusion.training.thresholds import choose_threshold, is_drawn_by_class, sampling_shift, steadied
+from rysann.errors import InputError
+
+
+def train(
+    pool: Pool,
+    judgements: Judgements | None = None,
+    *,
+    learner: str | None = None,
+    size: int | None = None,
+    tp_ratio: float | None = None,
+    seed: int = 0,
+    basic_score: str = "soft-tfidf",
+    precision: float | None = None,
+    recall: float | None = None,
+    start: Model | None = None,
+    blind: bool = False,
+) -> Model:
+    """`start` replaces the shipped combiner as the prior. With judgements, the documents' gold is ignored.
+
+    `blind` judgements were asked for before their answers were known, so they cannot have a tpRatio.
+    """
+    setup = pool.setup
+    _check(setup.preset, learner, basic_score, precision, recall, seed)
+    if judgements is None:
+        pool = labelled_part(pool)
+    labels = gold_labels(pool) if judgements is None else judged_labels(pool, judgements)
+    drawn = size is not None or tp_ratio is not None
+    if drawn:
+        labels = drawn_labels(pool, labels, size, tp_ratio, seed, voted_only=judgements is None)
+    members, scaling = (*pool.members, *["reuse"] * setup.reuse), learn_scaling(pool)
+    scores = tuple(f"score:{member}" for member in scaling)
+    similar = SIMILARITIES[: {"soft-tfidf": 3, "qgram": 1, "none": 0}[basic_score]]
+    f1 = None
+    if setup.preset == "paper":
+        learner, threshold = learner or "forest", 0.5
+        combiner = _as_published(
+            pool,
+            labels,
+            Combiner((*scores, *similar[:1]), (), (), 0, basic_score, scaling=scaling),
+            learner,
+            seed,
+        )
+    else:
+        start = start or shipped_model()
+        prior = start._combiner
+        blank = Combiner(
+            ("prior", *scores, *similar, *FEATURES), (), (), 0, basic_score, scaling=scaling, prior=prior
+        )
+        if judgements is None and not drawn:
+            combiner, labels, threshold, f1 = _from_gold(pool, blank, learner, seed, precision, recall)
+        else:
+            # How a file of judgements was drawn is unknown.
+            by_class = True if tp_ratio else False if blind or judgements is None else None
+            combiner, probability = _from_some(pool, labels, blank, learner, seed, by_class=by_class)
+            threshold = _expected_threshold(pool, labels, probability, start, precision, recall)
+        learner = learner or ("boosting" if len(combiner.classifiers) > 1 else "adapted")
+    settings = (repr(setup.vocabulary), setup.parameters, dict(setup.abbreviations), setup.nested)
+    return Model(setup.preset, members, *settings, learner, len(labels.rows), threshold, f1, combiner)
+
+
+def _check(
+    preset: str,
+    learner: str | None,
+    basic_score: str,
+    precision: float | None,
+    recall: float | None,
+    seed: int,
+) -> None:
+    if learner not in (None, *learners.LEARNERS):
+        raise InputError(f"unknown learner {learner!r}; choose from {', '.join(learners.LEARNERS)}")
+    if basic_score not in BASIC_SCORES:
+        raise InputError(f"unknown basic score {basic_score!r}; choose from {', '.join(BASIC_SCORES)}")
+    if not 0 <= seed < 1 << 32:
+        raise InputError(f"the seed must lie between 0 and {(1 << 32) - 1}")
+    goals = [goal for goal in (precision, recall) if goal is not None]
+    if len(goals) > 1 or not all(0 < goal <= 1 for goal in goals):
+        raise InputError("ask for either a precision or a recall, above 0 and at most 1")
+    if goals and preset == "paper":
+        raise InputError("the paper preset has no threshold to set for a precision or recall")
+
+
+def drawn_labels(
+    pool: Pool, labels: Labels, size: int | None, tp_ratio: float | None, seed: int, *, voted_only: bool
+) -> Labels:
+    if voted_only and pool.setup.preset != "paper":
+        # A person would judge what the members found. Weaker readings only make up a shortfall.
+        with suppress(PoolTooSmall):
+            places = pool.voted.nonzero()[0]
+            places = places[sample(labels.correct[places], size, tp_ratio, seed)]
+            return Labels(labels.rows[places], labels.correct[places])
+    places = sample(labels.correct, size, tp_ratio, seed)
+    return Labels(labels.rows[places], labels.correct[places])
+
+
+def _as_published(pool: Pool, labels: Labels, blank: Combiner, learner: str, seed: int) -> Combiner:
+    need_both(labels.correct)
+    classifier = learners.fit(learner, vectors(pool, blank)[labels.rows], labels.correct, seed, paper=True)
+    return replace(blank, classifiers=(classifier,), weights=(1.0,), logistic=learner in ("svm", "boosting"))
+
+
+def _from_gold(
+    pool: Pool, blank: Combiner, learner: str | None, seed: int, precision: float | None, recall: float | None
+) -> tuple[Combiner, Labels, float, float]:
+    fold = folds_of(pool.documents, FOLDS, seed)
+    if pool.setup.reuse:
+        rows = gold_rows(pool)
+        others = ((memory_of(pool, (fold != k).nonzero()[0].tolist(), rows), k) for k in np.unique(fold))
+        memories = {memory: (fold == k).nonzero()[0] for memory, k in others if memory}
+        if memory := memory_of(pool, range(len(fold)), rows):
+            pool, blank = (
+                with_reuse(pool, memories),
+                replace(blank, columns=(*blank.columns, *REUSED), memory=memory),
+            )
+    labels = gold_labels(pool)
+    combiner, odds = cross_fit(pool, labels, fold[pool.document], blank, learner, seed)
+    probability = sigmoid(odds)
+    probability[beaten(pool, probability)] = 0
+    gold = len(gold_pairs(pool.documents, pool.setup.vocabulary))
+    return combiner, labels, *choose_threshold(probability, labels.correct, gold, precision, recall)
+
+
+def _from_some(
+    pool: Pool, labels: Labels, blank: Combiner, learner: str | None, seed: int, *, by_class: bool | None
+) -> tuple[Combiner, np.ndarray]:
+    """A combiner and each candidate's probability, which is out of fold for the labelled ones."""
+    assert blank.prior
+    documents, place = np.unique(pool.document[labels.rows], return_inverse=True)
+    fold = (np.random.default_rng(seed).permutation(len(documents)) % FOLDS)[place]
+    combiner, judged = cross_fit(pool, labels, fold, blank, learner, seed)
+    odds, prior = outputs(combiner, vectors(pool, combiner)), prior_odds(pool, blank.prior)
+    odds[labels.rows] = judged
+    voted = pool.voted
+    voted[labels.rows] = True
+    if by_class is None and voted.sum() > 1.2 * len(judged):
+        by_class = is_drawn_by_class(prior[labels.rows], labels.correct, prior[voted])
+    if by_class:
+        shift = sampling_shift(judged, labels.correct, odds[voted], sigmoid(prior[voted]).mean())
+        combiner, odds = replace(combiner, bias=combiner.bias + shift), odds + shift
+    if pool.setup.reuse:
+        added = [(number, id, -1, -1) for number, id in labels.added]
+        old, new = blank.prior.memory, memory_of(pool, sorted({number for number, _ in labels.added}), added)
+        combiner = replace(combiner, memory=old + new if old and new else old or new)
+    return combiner, sigmoid(odds)
+
+
+def _expected_threshold(
+    pool: Pool,
+    labels: Labels,
+    probability: np.ndarray,
+    start: Model,
+    precision: float | None,
+    recall: float | None,
+) -> float:
+    """The probabilities of all candidates stand in for the labels, which are too few to set a threshold."""
+    gold, standing = probability.sum(), np.where(beaten(pool, probability), 0, probability)
+    if precision or recall:
+        return choose_threshold(standing, standing, gold, precision, recall)[0]
+    # Concepts that no member proposed are unknown here. They are the more, the harder the task.
+    gold *= 2 - choose_threshold(standing, standing, gold)[1]
+    threshold = choose_threshold(standing, standing, gold)[0]
+    return steadied(threshold, standing, probability[labels.rows], decide(pool, start).accepted.sum())

@@ -1,0 +1,1 @@
+"""The member that remembers labelled documents."""

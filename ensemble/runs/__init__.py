@@ -1,0 +1,1 @@
+"""Many documents in batches: workers, the cluster, resuming and writing."""

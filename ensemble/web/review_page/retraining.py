@@ -1,0 +1,107 @@
+"""Training in the background. A process of its own does it, since a thread would hold up the page."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+from ensemble.web.guard import log_failure
+from ensemble.web.review_page.ranking import Judgements, Pairs, Ranker, Ranking
+from rysann.errors import InputError
+
+_MANY_CANDIDATES = 5_000
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Retrainer:
+    """Whatever is judged during one round goes into the next."""
+
+    def __init__(
+        self, ranker: Ranker, answers: Callable[[], tuple[Judgements, Pairs]], show: Callable[[Ranking], None]
+    ):
+        self._ranker, self._answers, self._show = ranker, answers, show
+        self._executor: ProcessPoolExecutor | None = None
+        self._changed = threading.Condition()
+        self._wanted = self._closed = False
+        self.busy, self.problem = False, ""
+        # Packing many candidates for the worker stalls this process, so it is done before the page opens.
+        if len(ranker.pool) > _MANY_CANDIDATES:
+            self._worker().submit(int)
+        self._thread = threading.Thread(target=self._loop, daemon=True)
+        self._thread.start()
+
+    def wake(self) -> None:
+        with self._changed:
+            self._wanted = self.busy = True
+            self._changed.notify_all()
+
+    def wait(self, seconds: float) -> bool:
+        with self._changed:
+            return self._changed.wait_for(lambda: not self.busy, seconds)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        self._stop_worker()
+        self._thread.join(5)
+
+    def _loop(self) -> None:
+        while True:
+            with self._changed:
+                self.busy = self._wanted and not self._closed
+                self._changed.notify_all()
+                self._changed.wait_for(lambda: self._wanted or self._closed)
+                if self._closed:
+                    return
+                self._wanted = False
+            try:
+                self._show(self._worker().submit(_rank, *self._answers()).result())
+                self.problem = ""
+            except InputError as error:
+                self.problem = str(error)
+            except Exception as error:
+                if self._closed:
+                    continue
+                log_failure("Retraining", error)
+                self.problem = "training failed, and will be tried again after the next decision"
+                if isinstance(error, BrokenProcessPool):
+                    self._stop_worker()
+
+    def _worker(self) -> ProcessPoolExecutor:
+        with self._changed:
+            if self._closed:
+                raise InputError("the review has ended")
+            self._executor = self._executor or ProcessPoolExecutor(
+                1, initializer=_start_worker, initargs=(self._ranker, os.getpid()), env=_ONE_THREAD
+            )
+            return self._executor
+
+    def _stop_worker(self) -> None:
+        with self._changed:
+            executor, self._executor = self._executor, None
+        if executor:
+            executor.shutdown(kill_workers=True)
+
+
+_ranker: Ranker
+
+
+def _start_worker(ranker: Ranker, parent: int) -> None:
+    global _ranker
+    _ranker = ranker
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def outlive_no_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=outlive_no_parent, daemon=True).start()
+
+
+def _rank(judgements: Judgements, skipped: Pairs) -> Ranking:
+    return _ranker.rank(judgements, skipped)

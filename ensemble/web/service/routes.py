@@ -1,0 +1,130 @@
+"""The HTTP API."""
+
+import asyncio
+import logging
+from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from fastapi import FastAPI, HTTPException, Query
+
+from ensemble import Ensemble
+from ensemble.tools import read_tool_content
+from ensemble.web.hosting import new_app
+from ensemble.web.service import schemas
+from ensemble.web.service.batching import Batcher
+from ensemble.web.service.spots import THRESHOLDS, explain
+from rysann import Document
+
+Json = dict[str, Any]
+# Longer texts take another lane, so that short ones do not wait for them.
+_SHORT = 2_000
+_PAGES = {"/": "playground.html", "/docs": "docs.html"}
+_REFUSALS: dict[int | str, Json] = {"4XX": {"model": schemas.Refusal, "description": "A refusal"}}
+# A tool's report can quote the request, so it goes into the answer and not into the log.
+_in_request = ContextVar("in_request", default=False)
+logging.getLogger("rysann").addFilter(lambda record: not _in_request.get())
+
+
+def service_app(ensemble: Ensemble, token: str | None = None) -> FastAPI:
+    vocabulary = ensemble.vocabulary
+    about = "Link medical forms and text to concepts."
+    settings = {"title": "rysann", "version": version("rysann"), "summary": about, "responses": _REFUSALS}
+    app = new_app(_PAGES, token, schemas.MAX_BYTES, **settings)
+    batcher: Batcher[Document, list[Json]] = Batcher(lambda documents: _annotate_apart(ensemble, documents))
+    long_lane = asyncio.Semaphore(1)
+    _warm_up(ensemble)
+
+    async def run(documents: list[Document], tools: Mapping[str, str]) -> tuple[list[list[Json]], Json]:
+        if len(documents) == 1 and len(documents[0].text) <= _SHORT and not (tools or ensemble.tools):
+            return [await batcher.submit(documents[0])], {}
+        async with long_lane:
+            return await asyncio.to_thread(_annotate_with_tools, ensemble, documents, tools)
+
+    @app.post("/api/annotate", response_model=schemas.TextAnswer)
+    async def annotate(body: schemas.TextRequest) -> Json:
+        """Annotate one text."""
+        found, reports = await run([Document(body.id, body.text, body.form)], body.tools)
+        return {"id": body.id, "annotations": found[0], "tools": reports}
+
+    @app.post("/api/annotate/batch", response_model=schemas.BatchAnswer)
+    async def annotate_batch(body: schemas.BatchRequest) -> Json:
+        """Annotate many texts. This is much faster than a request for each."""
+        documents = [Document(str(item.id), item.text, item.form) for item in body.documents]
+        found, reports = await run(documents, body.tools)
+        answers = [{"id": d.id, "annotations": rows} for d, rows in zip(documents, found, strict=True)]
+        return {"documents": answers, "tools": reports}
+
+    @app.post("/api/spots", response_model=list[schemas.Spot])
+    def spots(body: schemas.SpotsRequest) -> list[Json]:
+        """Every spot that RysannMD weighs in a text, with all its candidates. The playground shows these."""
+        return explain(ensemble.core, body.text, body.thresholds.model_dump(exclude_none=True))
+
+    @app.get("/api/search", response_model=list[schemas.Concept])
+    def search(
+        q: Annotated[str, Query(max_length=200, examples=["short sta"], description="Words, or an id.")],
+        limit: Annotated[int, Query(ge=1, le=100, description="The most concepts to return.")] = 10,
+    ) -> list[Json]:
+        """Search the vocabulary. Words may come in any order, and the last may be unfinished."""
+        return [concept._asdict() for concept in vocabulary.search(q, limit)]
+
+    @app.get("/api/concept", response_model=schemas.Concept)
+    def concept(
+        id: Annotated[
+            str, Query(max_length=300, examples=["HP:0002099"], description="Current or obsolete.")
+        ],
+    ) -> Json:
+        """One concept."""
+        try:
+            return vocabulary.concept(id)._asdict()
+        except KeyError:
+            raise HTTPException(404, f"the vocabulary has no concept {id!r}") from None
+
+    @app.get("/api/info", response_model=schemas.Info)
+    async def info() -> Json:
+        """What the service runs with. It also serves as a health check."""
+        return {
+            "version": app.version,
+            "vocabulary": vocabulary.title,
+            "release": vocabulary.release,
+            "concepts": len(vocabulary),
+            "members": ensemble.members,
+            "preset": ensemble.preset,
+            "thresholds": {name: getattr(ensemble.core.parameters, name) for name in THRESHOLDS},
+        }
+
+    return app
+
+
+def _warm_up(ensemble: Ensemble) -> None:
+    """Load the compiled code before the first request. Tools that a model needs come with the requests."""
+    text = "Chronic kidney disease (CKD), no astma"
+    explain(ensemble.core, text, {})
+    if ensemble.members and set(ensemble.model.members if ensemble.model else ()) <= set(ensemble.members):
+        ensemble.annotate([] if ensemble.tools else text)
+
+
+def _annotate_apart(ensemble: Ensemble, documents: Sequence[Document]) -> list[list[Json]]:
+    """The documents of different requests may have one id."""
+    return _annotate(ensemble, [replace(d, id=str(number)) for number, d in enumerate(documents)])
+
+
+def _annotate_with_tools(
+    ensemble: Ensemble, documents: Sequence[Document], contents: Mapping[str, str]
+) -> tuple[list[list[Json]], Json]:
+    _in_request.set(True)
+    tools = [read_tool_content(text, documents, ensemble.vocabulary, name) for name, text in contents.items()]
+    joined = ensemble.with_tools([*ensemble.tools, *tools])
+    left_out = "left out, since the model was trained without it"
+    reports = {tool.name: str(tool.report) if tool.name in joined.members else left_out for tool in tools}
+    return _annotate(joined, documents), reports
+
+
+def _annotate(ensemble: Ensemble, documents: Sequence[Document]) -> list[list[Json]]:
+    found: dict[str, list[Json]] = {document.id: [] for document in documents}
+    for annotation in ensemble.annotate(documents):
+        rivals = [rival._asdict() for rival in annotation.runners_up]
+        found[annotation.doc_id].append({**annotation._asdict(), "runners_up": rivals})
+    return list(found.values())

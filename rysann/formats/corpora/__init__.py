@@ -1,0 +1,1 @@
+"""Corpora: texts with their labelled mentions."""

@@ -1,0 +1,124 @@
+"""JSON Lines, and JSON arrays: an object for each document or study."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TextIO
+
+from rysann.documents import Annotation, Document, RunnerUp
+from rysann.errors import InputError, check_version
+from rysann.formats.forms import clinical_trials, question_table
+from rysann.formats.reading import Entries, Options, split_ids
+from rysann.formats.source import Source
+from rysann.formats.syntax.json_text import parse_json
+from rysann.formats.tables.table import column_key
+
+HOPELESS = 10  # When the first records all fail, the fault is the file's.
+VERSION = 1
+VERSION_KEY = "rysann_format"
+
+
+def read(source: Source, options: Options) -> Entries:
+    failures = 0
+    for number, (line, record) in enumerate(_records(source, options), 1):
+        try:
+            if isinstance(record, dict) and "protocolSection" in record:
+                documents = list(clinical_trials.read_study(record, source, line))
+            else:
+                documents = [_document(record, number, source, line, options)]
+        except InputError as error:
+            failures += 1
+            if failures == number == HOPELESS:
+                raise
+            options.skip(error)
+        else:
+            yield from ((line, document) for document in documents)
+
+
+def _records(source: Source, options: Options) -> Iterator[tuple[int | None, Any]]:
+    first, _, rest = source.head.strip().partition("\n")
+    one_a_line = first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{")
+    if one_a_line or source.suffix in (".jsonl", ".ndjson") and not first.startswith("["):
+        for number, line in enumerate(source.lines(), 1):
+            try:
+                if line.strip():
+                    yield number, parse_json(line, source.path, number)
+            except InputError as error:
+                options.skip(error)
+        return
+    whole = parse_json(source.text(), source.path)
+    whole = whole.get("studies", whole) if isinstance(whole, dict) else whole
+    yield from ((None, record) for record in (whole if isinstance(whole, list) else [whole]))
+
+
+def _document(record: Any, number: int, source: Source, line: int | None, options: Options) -> Document:
+    def mistake(message: str) -> InputError:
+        return InputError(message if line else f"record {number}: {message}", source.path, line)
+
+    record = {"text": record} if isinstance(record, str) else record
+    if not isinstance(record, dict):
+        raise mistake("a document must be an object or a string")
+    if VERSION_KEY in record:
+        check_version(record[VERSION_KEY], VERSION, "JSON Lines file", source.path)
+    fields = {column_key(key): value for key, value in record.items()}
+
+    def field(chosen: str | None, usual: Sequence[str]) -> Any:
+        keys = map(column_key, [chosen] if chosen else usual)
+        return next((fields[key] for key in keys if fields.get(key) is not None), None)
+
+    text, doc_id = (
+        field(options.text_column, question_table.TEXT),
+        field(options.id_column, question_table.ID),
+    )
+    names = ", ".join(list(record)[:30])
+    if not isinstance(text, str):
+        raise mistake(f"no text; the keys are: {names}. Name the one that holds it with --text-column")
+    if doc_id is None and not options.id_column:
+        doc_id = f"{options.row_prefix}{number}"
+    if not isinstance(doc_id, str | int) or doc_id == "":
+        raise mistake(f"no id that is a string or a whole number; the keys are: {names}")
+    labels = field(options.label_column, question_table.LABELS)
+    labels = (split_ids(labels) or None) if isinstance(labels, str) else labels
+    if labels is not None and not (isinstance(labels, list) and all(isinstance(x, str) for x in labels)):
+        raise mistake("the concepts must be a list of ids")
+    gold = None if labels is None else frozenset(labels)
+    return Document(str(doc_id), text, str(field(None, question_table.FORM) or ""), gold)
+
+
+def read_annotations(source: Source) -> Iterator[Annotation]:
+    for line, record in _records(source, Options()):
+        if not isinstance(record, dict):
+            raise InputError("not a JSON object", source.path, line)
+        check_version(record.get(VERSION_KEY), VERSION, "file of annotations", source.path)
+        try:
+            yield from [_annotation(str(record["id"]), fields) for fields in record["annotations"]]
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"a malformed annotation ({error})", source.path, line) from error
+
+
+def _annotation(doc_id: str, fields: dict[str, Any]) -> Annotation:
+    found = Annotation(doc_id, **{key: fields[key] for key in Annotation._fields[1:] if key in fields})
+    if not isinstance(found.concept_id, str) or {type(found.start), type(found.end)} not in (
+        {int},
+        {type(None)},
+    ):
+        raise ValueError("its id or span has the wrong type")
+    runners_up = tuple(RunnerUp(**rival) for rival in fields.get("runners_up", ()))
+    return found._replace(
+        score=float(found.score), types=tuple(found.types), votes=tuple(found.votes), runners_up=runners_up
+    )
+
+
+def write(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:
+    for document, annotations in results:
+        rows = [a._asdict() | {"runners_up": [r._asdict() for r in a.runners_up]} for a in annotations]
+        record = {VERSION_KEY: VERSION, "id": document.id, "form": document.form, "text": document.text}
+        if document.concepts is not None:
+            record["concepts"] = sorted(document.concepts)
+        record["annotations"] = [{key: row[key] for key in Annotation._fields[1:]} for row in rows]
+        out.write(dumps(record) + "\n")
+
+
+def dumps(value: object) -> str:
+    """On one line for any reader, and with numpy's numbers as plain ones."""
+    text = json.dumps(value, ensure_ascii=False, default=lambda number: number.item())
+    return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")

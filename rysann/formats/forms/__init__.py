@@ -1,0 +1,1 @@
+"""Forms: their questions are read, and codes are written back into them."""

@@ -1,0 +1,125 @@
+"""FHIR R4 Questionnaire, alone or in a Bundle: a question is an item, and its codes are in `item.code`."""
+
+import hashlib
+import json
+import logging
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rysann.documents import Document
+from rysann.errors import InputError
+from rysann.formats.forms.codes import Code, Revision, gold, join_id, split_id, system_named
+from rysann.formats.reading import Entries, Options, counted, plain_text
+from rysann.formats.source import Source
+from rysann.formats.syntax.json_text import Route, array_splices, containers, objects, parse_json
+from rysann.formats.syntax.splicing import encode_like, splice
+
+OURS = "rysann-"
+# An answer option has no place for further codes but an extension.
+ANSWER_CONCEPT = "urn:rysann:answer-concept"
+log = logging.getLogger("rysann")
+
+
+class Question(NamedTuple):
+    document: Document
+    route: Route  # To the array that holds its codes.
+    held: list[tuple[int | None, Code]]  # Each with its index in that array.
+
+
+def read(source: Source, options: Options) -> Entries:
+    wordless = 0
+    for question in _questions(parse_json(source.text(), source.path), source, options):
+        if question.document.text:
+            yield None, question.document
+        else:
+            wordless += 1
+    if wordless:
+        log.info("%s: left out %s with only display text, or none", source.path, counted(wordless, "item"))
+
+
+def _questions(root: Any, source: Source, options: Options) -> Iterator[Question]:
+    forms: list[tuple[Route, Any]] = [((), root)]
+    if root.get("resourceType") == "Bundle":
+        forms = [(("entry", n, "resource"), entry.get("resource")) for n, entry in objects(root, "entry")]
+    forms = [(r, f) for r, f in forms if isinstance(f, dict) and f.get("resourceType") == "Questionnaire"]
+    if not forms:
+        raise InputError(f"this FHIR {root.get('resourceType')} holds no Questionnaire", source.path)
+    for number, (route, form) in enumerate(forms, 1):
+        title = str(form.get("title") or form.get("name") or "")
+        prefix = f"{form.get('id') or number}:" if len(forms) > 1 else ""
+        for at, item in _items(form, route):
+            held: list[tuple[int | None, Code]] = [
+                (n, code) for n, coding in objects(item, "code") if (code := _code(coding))
+            ]
+            shown = item.get("text") or next((code.name for _, code in held if code.confirmed), "")
+            text = "" if item.get("type") == "display" else plain_text(str(shown))
+            if text and item.get("linkId") in (None, ""):
+                options.skip(InputError(f"the item {text[:40]!r} has no linkId", source.path))
+                continue
+            doc_id = f"{prefix}{str(item.get('linkId')).strip()}"
+            yield Question(Document(doc_id, text, title, gold(c for _, c in held)), (*at, "code"), held)
+            if options.answers:
+                yield from _answers(item, at, doc_id, title)
+
+
+def _items(parent: dict[str, Any], route: Route) -> Iterator[tuple[Route, dict[str, Any]]]:
+    for n, item in objects(parent, "item"):
+        yield (*route, "item", n), item
+        yield from _items(item, (*route, "item", n))
+
+
+def _answers(item: dict[str, Any], route: Route, item_id: str, title: str) -> Iterator[Question]:
+    for n, option in objects(item, "answerOption"):
+        coding = option["valueCoding"] if isinstance(option.get("valueCoding"), dict) else {}
+        text = plain_text(str(coding.get("display") or option.get("valueString") or ""))
+        own = _code(coding) if system_named(str(coding.get("system"))) else None
+        held: list[tuple[int | None, Code]] = [(None, own)] if own else []
+        for at, extension in objects(option, "extension"):
+            if extension.get("url") == ANSWER_CONCEPT and (code := _code(extension.get("valueCoding"))):
+                held.append((at, code))
+        answer = Document(f"{item_id}={coding.get('code') or n + 1}", text, title, gold(c for _, c in held))
+        yield Question(answer, (*route, "answerOption", n, "extension"), held)
+
+
+def _code(coding: Any) -> Code | None:
+    if not isinstance(coding, dict) or not coding.get("code"):
+        return None
+    uri, code = str(coding.get("system") or ""), str(coding["code"])
+    system = system_named(uri)
+    concept_id = f"{uri}#{code}" if uri and not system and ":" not in code else join_id(system, code)
+    ours = str(coding.get("id")).startswith(OURS)
+    if not (ours or uri or ":" in code):
+        return None  # With no system, it names no concept.
+    suggested = ours and coding.get("userSelected") is not True
+    return Code(concept_id, str(coding.get("display") or ""), not suggested)
+
+
+def rewrite(source: Source, options: Options, revision: Revision) -> bytes:
+    text = source.text()
+    root = parse_json(text, source.path)
+    places, edits = containers(text), []
+    for document, route, held in _questions(root, source, options):
+        if not document.text:
+            continue
+        stays, added = revision.changes(document, [code for _, code in held])
+        dropped = {n for (n, _), stay in zip(held, stays, strict=True) if not stay and n is not None}
+        new: list[Any] = [_coding(code, route) for code in added]
+        if route[-1] == "extension":
+            new = [{"url": ANSWER_CONCEPT, "valueCoding": coding} for coding in new]
+        if dropped or new:
+            edits += array_splices(text, places, route, dropped, [json.dumps(value) for value in new])
+    return encode_like(source, text, splice(text, edits))
+
+
+def _coding(code: Code, route: Route) -> dict[str, Any]:
+    system, value = split_id(code.concept_id)
+    unique = hashlib.blake2b(repr((route, code.concept_id)).encode(), digest_size=6).hexdigest()
+    coding = {
+        "id": OURS + unique,
+        "system": system.uri if system else "",
+        "code": value,
+        "display": re.sub(r"\s+", " ", code.name).strip(),
+        "userSelected": code.confirmed,
+    }
+    return {key: value for key, value in coding.items() if value != ""}

@@ -1,0 +1,100 @@
+"""Question tables: a row for each question."""
+
+import logging
+from collections.abc import Iterator
+
+from rysann.documents import Document
+from rysann.errors import InputError
+from rysann.formats.corpora.pubtator import one_line
+from rysann.formats.forms.codes import Code, Revision
+from rysann.formats.reading import Entries, Options, counted, split_ids
+from rysann.formats.tables.cells import CellEdits
+from rysann.formats.tables.delimited import as_text, from_text
+from rysann.formats.tables.table import Row, Table
+
+TEXT = ("question", "question_text", "questions", "criterion", "text")
+ID = ("item_id", "question_id", "doc_id", "id")
+FORM = ("form", "form_name")
+LABELS = ("concepts",)
+COLUMNS = (*TEXT, *ID, *FORM, *LABELS)
+SUGGESTED, SUGGESTED_NAMES = "rysann_concepts", "rysann_names"
+log = logging.getLogger("rysann")
+
+
+def read(table: Table, options: Options) -> Entries:
+    empty, first = 0, 0
+    for row, document in _questions(table, options):
+        if document:
+            yield row.line, document
+        else:
+            empty, first = empty + 1, first or row.line
+    if empty:
+        rows = counted(empty, "row")
+        log.warning("%s: left out %s with no question, the first on line %d", table.path, rows, first)
+
+
+def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document | None]]:
+    text = _column(table, options.text_column, TEXT, "--text-column")
+    if text is None:
+        text = table.require(*TEXT, hint="Name the one that holds the questions with --text-column")
+    item = _column(table, options.id_column, ID, "--id-column")
+    labels, form = _column(table, options.label_column, LABELS, "--label-column"), table.column(*FORM)
+    if labels is not None and labels == table.column(SUGGESTED):
+        message = f"{SUGGESTED} holds unconfirmed codes; move the right ones to a column named concepts"
+        raise InputError(message, table.path, table.header_line)
+    number = 0
+    for row in table.rows:
+        cells = row.cells
+        if not cells[text]:
+            yield row, None
+            continue
+        number += 1
+        doc_id = f"{options.row_prefix}{number}" if item is None else one_line(cells[item])
+        if not doc_id:
+            options.skip(InputError(f"the question has no {table.header[item or 0]}", table.path, row.line))
+            continue
+        wording = cells[text].replace("\r\n", "\n").replace("\xa0", " ")
+        gold = frozenset(_ids(cells[labels])) if labels is not None and cells[labels] else None
+        yield (
+            row,
+            Document(doc_id, wording, "" if form is None else cells[form], gold),
+        )
+
+
+def _column(table: Table, chosen: str | None, usual: tuple[str, ...], option: str) -> int | None:
+    return table.require(chosen, hint=f"Check {option}") if chosen else table.column(*usual)
+
+
+def _ids(cell: str) -> list[str]:
+    return split_ids(from_text(cell))
+
+
+def edits(table: Table, options: Options, revision: Revision) -> CellEdits:
+    """Confirmed codes go in the label column, and the others in two columns of their own."""
+    changes = CellEdits(table)
+    ids, names = changes.column(SUGGESTED), changes.column(SUGGESTED_NAMES)
+    label_name = options.label_column or LABELS[0]
+    labels = table.column(label_name)
+    for (line, cells), document in _questions(table, options):
+        if document is None:
+            continue
+        cells = cells + [""] * (changes.width - len(cells))
+        old_names = from_text(cells[names]).split("|")
+        old_ids = _ids(cells[ids])
+        people = [Code(concept_id, "", True) for concept_id in _ids("" if labels is None else cells[labels])]
+        ours = [
+            Code(i, old_names[n] if len(old_names) == len(old_ids) else "") for n, i in enumerate(old_ids)
+        ]
+        stays, added = revision.changes(document, people + ours)
+        final = [code for code, stay in zip(people + ours, stays, strict=True) if stay] + added
+        new = {}
+        if (confirmed := [code for code in final if code.confirmed]) != people:
+            labels = changes.column(label_name) if labels is None else labels
+            new[labels] = [code.concept_id for code in confirmed]
+        if (suggested := [code for code in final if not code.confirmed]) != ours:
+            new[ids] = [code.concept_id for code in suggested]
+            new[names] = [one_line(code.name).replace("|", "/") for code in suggested]
+        for column, values in new.items():
+            value = "|".join(values) if any(values) else ""
+            changes.put(line, column, value if table.sheet else as_text(value))
+    return changes

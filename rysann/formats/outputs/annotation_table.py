@@ -1,0 +1,139 @@
+"""The annotation table: a row for each mention."""
+
+import logging
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import TextIO
+
+from rysann.documents import Annotation, Document, RunnerUp
+from rysann.errors import InputError
+from rysann.formats.corpora.pubtator import one_line
+from rysann.formats.forms.question_table import SUGGESTED
+from rysann.formats.reading import counted
+from rysann.formats.source import Source
+from rysann.formats.tables.delimited import as_text, from_text, quote, unquote
+from rysann.formats.tables.table import read_table
+
+COLUMNS = (
+    *("doc_id", "start", "end", "text", "concept_id", "score", "name", "types", "negated"),
+    *("matched_name", "votes", "support", "uncertainty", "runners_up"),
+)
+TRUTH = {"1": True, "1.0": True, "true": True, "yes": True, "y": True}
+TRUTH |= {"0": False, "0.0": False, "false": False, "no": False, "n": False}
+RUNNER_UP = re.compile(r"(\S+) (.*) \(([^ ]+), ([^ ]+)\)")
+A_FORM = "a form, not a file of annotations; annotate it to .tsv or .jsonl"
+Cell = str | int | float | None
+
+
+def rows(results: Iterable[tuple[Document, Sequence[Annotation]]]) -> Iterator[Sequence[Cell]]:
+    yield COLUMNS
+    for _, annotations in results:
+        for found in annotations:
+            runners_up = "|".join(
+                f"{r.concept_id} {r.name.replace('|', '/')} ({r.support:.6g}, {r.uncertainty:.6g})"
+                for r in found.runners_up
+            )
+            yield (
+                *found[:5],
+                float(found.score),
+                found.name,
+                "|".join(found.types),
+                None if found.negated is None else int(found.negated),
+                found.matched_name,
+                "|".join(found.votes),
+                None if found.support is None else float(found.support),
+                None if found.uncertainty is None else float(found.uncertainty),
+                runners_up,
+            )
+
+
+def write(
+    out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation]]], separator: str = "\t"
+) -> None:
+    def written(cell: Cell) -> str:
+        if not isinstance(cell, str):
+            return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)
+        cell = as_text(one_line(cell))
+        return cell if separator == "\t" else quote(cell, separator)
+
+    table = rows(results)
+    # The header waits for the first row, so that a run that fails at once prints nothing.
+    for row in chain(list(islice(table, 2)), table):
+        out.write(separator.join(map(written, row)) + "\n")
+
+
+def write_csv(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:
+    write(out, results, ",")
+
+
+def read(source: Source) -> Iterator[Annotation]:
+    table = read_table(source, COLUMNS, quoted=False)
+    if table.column("concept_id") is None and table.column(SUGGESTED) is not None:
+        raise InputError(A_FORM, table.path)
+    table.require("doc_id")
+    table.require("concept_id")
+    places = [table.column(name) for name in COLUMNS]
+    backwards = []
+    for line, cells in table.rows:
+        try:
+            found = _annotation(["" if at is None else cells[at] for at in places])
+        except ValueError as error:
+            raise InputError(str(error), table.path, line) from error
+        if (found.start or 0) > (found.end or 0):  # Tools that match words in any order write these.
+            backwards.append(line)
+            found = found._replace(start=None, end=None)
+        yield found
+    if backwards:
+        message = "%s: ignored %s with the end before the start, the first on line %d; the concepts count"
+        logging.getLogger("rysann").warning(
+            message, table.path, counted(len(backwards), "span"), backwards[0]
+        )
+
+
+def _annotation(cells: list[str]) -> Annotation:
+    plain = [from_text(unquote(cell)) if cell[:1] in "\"'" else cell for cell in cells]
+    doc_id, first, last, text, concept_id, score, name, types, negated, matched, votes, *rest = plain
+    if not (doc_id and concept_id):
+        raise ValueError("a row needs a doc_id and a concept_id")
+    start = end = None
+    if first or last:
+        start, end = _offset(first, "start"), _offset(last, "end")
+        if len(cells[3]) == end - start:  # Its quotes are part of the text.
+            text = cells[3]
+    if negated and negated.lower() not in TRUTH:
+        raise ValueError(f"negated is {negated!r}, not 1, 0 or empty")
+    runners_up = filter(None, map(RUNNER_UP.fullmatch, rest[2].split("|"))) if rest[2] else ()
+    return Annotation(
+        doc_id,
+        start,
+        end,
+        text,
+        concept_id,
+        _number(score, "score") if score else 1.0,
+        name,
+        tuple(types.split("|")) if types else (),
+        TRUTH.get(negated.lower()),
+        matched,
+        _number(rest[0], "support") if rest[0] else None,
+        _number(rest[1], "uncertainty") if rest[1] else None,
+        tuple(RunnerUp(r[1], r[2], float(r[3]), float(r[4])) for r in runners_up),
+        tuple(votes.split("|")) if votes else (),
+    )
+
+
+def _number(cell: str, column: str) -> float:
+    try:
+        value = float(cell.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise ValueError(f"{column} is {cell!r}, not a number")
+    return value
+
+
+def _offset(cell: str, column: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,12}([.,]00?)?", cell):
+        raise ValueError(f"{column} is {cell!r}, not a whole number from 0 without separators")
+    return int(cell) if cell.isdigit() else int(_number(cell, column))

@@ -1,0 +1,143 @@
+"""Results, written in the format that the file's extension names."""
+
+import gzip
+import os
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import TextIO
+
+from rysann.documents import Annotation, Document
+from rysann.errors import InputError
+from rysann.files import PathLike, replacing
+from rysann.formats import recognition
+from rysann.formats.corpora import brat
+from rysann.formats.forms.codes import Code, Revision
+from rysann.formats.inputs import Inputs, as_paths
+from rysann.formats.outputs import annotation_table
+from rysann.formats.reading import Options
+from rysann.formats.source import Source
+
+Results = Iterable[tuple[Document, Sequence[Annotation]]]
+WRITERS = {
+    ".bioc.xml": ("corpora.bioc", "write_xml"),
+    ".bioc.json": ("corpora.bioc", "write_json"),
+    ".tsv": ("outputs.annotation_table", "write"),
+    ".csv": ("outputs.annotation_table", "write_csv"),
+    ".jsonl": ("corpora.records", "write"),
+    ".pubtator": ("corpora.pubtator", "write"),
+    ".html": ("outputs.page", "write"),
+}
+KNOWN = ", ".join([*WRITERS, ".xlsx", ".brat"])
+
+
+def write_annotations(
+    path: PathLike | None,
+    results: Results,
+    *,
+    source: Inputs | None = None,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    label_column: str | None = None,
+    answers: bool = False,
+    on_skip: Callable[[InputError], None] | None = None,
+) -> None:
+    """Write each document's annotations, whole or not at all. With no path, a table goes to standard output.
+
+    If `source`, the input, is one form and `path` has its extension (`.form.tsv` for a TSV table), the result
+    is that form with the codes added. The other options are those that the source was read with.
+    """
+    if path is None or str(path) == "-":
+        annotation_table.write(sys.stdout, results)
+        return
+    target, options = Path(path), _options(text_column, id_column, label_column)
+    name = target.name.lower().removesuffix(".gz")
+    inputs = as_paths(source or [])
+    own = target.exists() and any(os.path.exists(p) and target.samefile(p) for p in inputs)
+    if len(inputs) == 1 and os.path.isfile(inputs[0]):
+        form = Source(inputs[0])
+        as_form = name.endswith(".form.tsv") or (form.suffix != ".tsv" and Path(name).suffix == form.suffix)
+        if (as_form or own) and recognition.is_form(form, options):
+            codes = {d.id: [Code(a.concept_id, a.name) for a in found] for d, found in results}
+            _write_form(form, target, Revision(codes, {}), options)
+            return
+    if own:
+        raise InputError("the output would replace this input; choose another name", path)
+    ending = next((ending for ending in WRITERS if name.endswith(ending)), None)
+    if name.endswith(".brat") or str(path).endswith(("/", os.sep)):
+        brat.write_folder(target, results)
+    elif target.suffix == ".ann":
+        brat.write_pair(target, results)
+    elif target.suffix.lower() == ".xlsx":
+        from rysann.formats.tables.worksheet import write_rows
+
+        with _scratch(target) as scratch:
+            write_rows(scratch, annotation_table.rows(results))
+    elif ending and not name.endswith(".form.tsv"):
+        module, function = WRITERS[ending]
+        with _scratch(target) as scratch, _open_text(scratch) as out:
+            getattr(import_module(f"rysann.formats.{module}"), function)(out, results)
+    else:
+        forms = "a form is written back only from one input file of the same kind"
+        raise InputError(f"cannot write this kind of file: use {KNOWN} ({forms})", path)
+
+
+def write_form(
+    source: PathLike,
+    path: PathLike,
+    codes: Mapping[str, Sequence[Code]],
+    *,
+    rejected: Mapping[str, Collection[str]] | None = None,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    label_column: str | None = None,
+    answers: bool = False,
+    on_skip: Callable[[InputError], None] | None = None,
+) -> None:
+    """Write the form at `source` to `path`, in its own format, with these codes by document id.
+
+    On each question in `codes`, they replace the unconfirmed codes of an earlier run. People's codes stay,
+    unless `rejected` lists their concept ids under that document id. The other options are those that the
+    form was read with.
+    """
+    form, options = Source(source), _options(text_column, id_column, label_column)
+    if not recognition.is_form(form, options):
+        raise InputError("not a form: codes go into ODM, REDCap, FHIR and question tables", source)
+    _write_form(form, Path(path), Revision(codes, rejected or {}), options)
+
+
+def is_form(path: PathLike, *, text_column: str | None = None) -> bool:
+    """Whether `write_form` can write this file back."""
+    return os.path.isfile(path) and recognition.is_form(Source(path), _options(text_column, None, None))
+
+
+def _options(text_column: str | None, id_column: str | None, label_column: str | None) -> Options:
+    # A row that could not be read was reported then, and is written back as it is.
+    return Options(text_column, id_column, label_column, answers=True, skip=lambda error: None)
+
+
+def _write_form(form: Source, path: Path, revision: Revision, options: Options) -> None:
+    data = recognition.rewrite(form, options, revision)
+    if unplaced := revision.unplaced():
+        raise InputError(f"it has no question {unplaced[0]!r}; was it changed since it was read?", form.path)
+    with _scratch(path) as scratch:
+        scratch.write_bytes(gzip.compress(data, mtime=0) if path.suffix.lower() == ".gz" else data)
+
+
+@contextmanager
+def _scratch(path: Path) -> Iterator[Path]:
+    try:
+        with replacing(path) as scratch:
+            yield scratch
+    except OSError as error:
+        raise InputError(f"cannot write it: {error.strerror or error}", path) from error
+
+
+def _open_text(path: Path) -> TextIO:
+    # Without the mark, Excel reads a CSV file in the local code page.
+    encoding = "utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8"
+    if path.suffix.lower() == ".gz":
+        return gzip.open(path, "wt", encoding=encoding, newline="")
+    return path.open("w", encoding=encoding, newline="")

@@ -1,0 +1,1 @@
+"""JSON and XML, parsed safely and edited in place."""

@@ -1,0 +1,1 @@
+"""CSV, TSV and workbooks as rows of cells."""

@@ -1,0 +1,179 @@
+"""Tables as Excel and Windows save them: CSV, TSV and xlsx, gzipped or not.
+
+table = read_table(path, ["id", "code", "name"])
+code, name = table.require("id", "code"), table.require("name")
+for line, cells in table.rows: ...
+"""
+
+import io
+import logging
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from rysann.errors import InputError
+from rysann.files import PathLike
+from rysann.formats.reading import fail
+from rysann.formats.source import Source
+from rysann.formats.tables.delimited import NO_SEPARATOR, split_records, unquote
+
+HEADER_ROWS = 50
+SEPARATORS = "\t,;|"
+log = logging.getLogger("rysann")
+
+
+class Row(NamedTuple):
+    """Cells are stripped, and padded to the header's width."""
+
+    line: int
+    cells: list[str]
+
+
+@dataclass
+class Table:
+    """`rows` can be walked once, and holds no empty rows. `header` is empty for a table without one."""
+
+    path: Path
+    header: list[str]
+    header_line: int
+    rows: Iterator[Row]
+    separator: str = ""
+    sheet: str = ""
+
+    def column(self, *names: str) -> int | None:
+        """Where the first of these names stands, whatever its case, spaces and punctuation."""
+        keys = [column_key(name) for name in self.header]
+        for name in names:
+            found = [i for i, key in enumerate(keys) if key == column_key(name)]
+            if len(found) > 1:
+                found = [i for i in found if self.header[i] == name]
+                if len(found) != 1:
+                    raise InputError(f"two columns are named {name!r}", self.path, self.header_line)
+            if found:
+                return found[0]
+        return None
+
+    def require(self, *names: str, hint: str = "") -> int:
+        found = self.column(*names)
+        if found is None:
+            columns = ", ".join(" ".join(name.split())[:40] for name in self.header[:30] if name)
+            message = f"no column {names[0]!r}; the columns are: {columns}" + (hint and f". {hint}")
+            raise InputError(message, self.path, self.header_line)
+        return found
+
+
+def column_key(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold()) or name
+
+
+def read_table(
+    path: PathLike | Source,
+    names: Iterable[str],
+    *,
+    header_optional: bool = False,
+    quoted: bool = True,
+    on_skip: Callable[[InputError], None] | None = None,
+) -> Table:
+    """Open a table whose header is the early row that holds most of `names`.
+
+    If no row holds any, the first full row is the header, or with `header_optional` there is none.
+    With `quoted=False`, quotes in a tab-separated file are plain text, unless its header is quoted
+    or they hold a cell together.
+    A row that is broken, or wider than the header, goes to `on_skip` or raises.
+    """
+    source = path if isinstance(path, Source) else Source(path)
+    wanted = {column_key(name) for name in names}
+    skip = on_skip or fail
+    separator = sheet = ""
+    if source.magic.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("an old or encrypted Office file; save it as .xlsx or CSV", source.path)
+    if source.magic.startswith(b"PK\x03\x04"):
+        sheet, rows = _best_sheet(source, wanted)
+    else:
+        separator, written = _best_separator(source, wanted)
+        plain = not quoted and separator == "\t" and not written[0].startswith('"')
+        rows = _text_rows(source.lines(), separator, len(written) if plain else 0, source.path, skip)
+    early = list(islice(rows, HEADER_ROWS))
+    if not early:
+        raise InputError("the file is empty", source.path)
+    (named, *_), at = _find_header(early, wanted)
+    if header_optional and not named:
+        return Table(source.path, [], 0, chain(early, rows), separator, sheet)
+    line, header = early[at]
+    body = _fitted(chain(early[at + 1 :], rows), header, bool(separator), source.path, skip)
+    return Table(source.path, header, line, body, separator, sheet)
+
+
+def _text_rows(
+    lines: Iterable[str], separator: str, plain_width: int, path: Path, skip: Callable[[InputError], None]
+) -> Iterator[Row]:
+    for line, written, _, unclosed in split_records(lines, separator, plain_width):
+        if unclosed and separator != "\t":
+            skip(InputError("a quote opens a cell and is not closed at its end", path, line))
+            continue
+        cells = [(cell if plain_width else unquote(cell)).strip() for cell in written]
+        if any(cells):
+            yield Row(line, cells)
+
+
+def _find_header(rows: list[Row], wanted: set[str]) -> tuple[tuple[int, int], int]:
+    """How much the rows look like a table, and which is its header."""
+    if not rows:
+        return (0, 0), 0
+    filled = [sum(map(bool, cells)) for _, cells in rows]
+    named = [len(wanted & {column_key(cell) for cell in cells if len(cell) < 200}) for _, cells in rows]
+    if any(named):
+        at = max(range(len(rows)), key=lambda i: (named[i], filled[i]))
+        return (named[at], filled[at]), at
+    width, count = Counter(filled).most_common(1)[0]
+    return (0, count if width > 1 else 0), next(i for i, n in enumerate(filled) if n >= width)
+
+
+def _best_separator(source: Source, wanted: set[str]) -> tuple[str, list[str]]:
+    """The separator, and the header's cells as they are written."""
+    trials = []
+    for separator in SEPARATORS:
+        records = split_records(io.StringIO(source.head, newline=""), separator)
+        early = list(islice((r for r in records if any(map(str.strip, r.cells))), HEADER_ROWS))
+        likeness, at = _find_header(
+            [Row(r.line, [unquote(c).strip() for c in r.cells]) for r in early], wanted
+        )
+        trials.append((likeness, early[at].cells if early else [""], separator))
+    _, header, separator = max(trials, key=lambda trial: (trial[0], len(trial[1]) > 1))
+    return separator if len(header) > 1 else NO_SEPARATOR, header
+
+
+def _best_sheet(source: Source, wanted: set[str]) -> tuple[str, Iterator[Row]]:
+    from rysann.formats.tables.workbook import read_sheets
+
+    sheets = []
+    for name, numbered in read_sheets(source):
+        rows = map(Row._make, numbered)
+        early = list(islice(rows, HEADER_ROWS))
+        sheets.append((_find_header(early, wanted)[0][0], bool(early), name, chain(early, rows)))
+    if not sheets:
+        raise InputError("the workbook has no sheet", source.path)
+    *_, best, best_rows = max(sheets, key=lambda sheet: sheet[:2])
+    if others := [name for named, _, name, _ in sheets if named and name != best]:
+        log.warning("%s: only the sheet %r is read, not %s", source.path, best, ", ".join(map(repr, others)))
+    return best, best_rows
+
+
+def _fitted(
+    rows: Iterable[Row], header: list[str], is_text: bool, path: Path, skip: Callable[[InputError], None]
+) -> Iterator[Row]:
+    width = len(header)
+    for row in rows:
+        cells = row.cells
+        if len(cells) != width:
+            if is_text and any(cells[width:]):
+                message = f"{len(cells)} cells under {width} columns; quote a cell that holds the separator"
+                skip(InputError(message, path, row.line))
+                continue
+            row = Row(row.line, (cells + [""] * width)[:width])
+        if row.cells != header:  # Files that were joined repeat it.
+            yield row
