@@ -147,6 +147,13 @@ def concept_cards(index: Index, numbers: np.ndarray) -> tuple[list[str], list[st
     return fields[:-1:3], fields[1::3], [types[joined] for joined in fields[2::3]]
 
 
+def source_positions(index: Index, concepts: np.ndarray) -> np.ndarray:
+    """How far into its source each concept stood, from 0 to 1. Only models of format 1 read this."""
+    if "concept.position" in index.header["arrays"]:
+        return index.take("concept.position", concepts)
+    return concepts / index.header["concepts"]  # an older index keeps its source's order
+
+
 def describe(index: Index, numbers: np.ndarray) -> list[Concept]:
     first, last = index.bounds("concept.names", numbers)
     offsets, parents = index.gather("parents", numbers)
