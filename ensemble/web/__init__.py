@@ -35,14 +35,14 @@ def review(
     """
     from ensemble.web.hosting import listen, run
     from ensemble.web.review_page.form import Form
-    from ensemble.web.review_page.review import Sitting
+    from ensemble.web.review_page.review import Review
     from ensemble.web.review_page.routes import review_app
 
     with listen(host, port, token) as listener:
         columns = {"text_column": text_column, "id_column": id_column, "label_column": label_column}
         form = Form(form_path, **columns, answers=answers, on_skip=on_skip)
-        with closing(Sitting(ensemble, form, decisions)) as sitting:
-            run(review_app(sitting, token), listener, "The review page", token, open_browser)
+        with closing(Review(ensemble, form, decisions)) as opened:
+            run(review_app(opened, token), listener, "The review page", token, open_browser)
 
 
 def serve(

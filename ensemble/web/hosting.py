@@ -21,7 +21,6 @@ from fastapi.staticfiles import StaticFiles
 from ensemble.web.guard import Guard, is_loopback
 from rysann.errors import InputError
 
-STATIC = Path(__file__).with_name("static")
 log = logging.getLogger("rysann")
 
 
@@ -68,16 +67,19 @@ def run(app: FastAPI, listener: socket.socket, what: str, token: str | None, bro
         uvicorn.Server(config).run([listener])
 
 
-def new_app(pages: dict[str, str], token: str | None, max_bytes: int, **settings: Any) -> FastAPI:
+def new_app(
+    static: Path, pages: dict[str, str], token: str | None, max_bytes: int, **settings: Any
+) -> FastAPI:
+    """`static` holds the server's own pages and scripts. The shared ones are served beside them."""
     # FastAPI's own documentation pages load their scripts from the internet.
     app = FastAPI(docs_url=None, redoc_url=None, **settings)
     app.add_middleware(Guard, token=token, max_bytes=max_bytes)
     app.add_exception_handler(InputError, _refusal)
     app.add_exception_handler(RequestValidationError, _refusal)
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text, which a module cannot be.
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/static", StaticFiles(directory=static, packages=[("ensemble.web", "static")]))
     for route, name in pages.items():
-        _add_page(app, route, STATIC / name)
+        _add_page(app, route, static / name)
     return app
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ensemble.web.review_page.review import Sitting
+from ensemble.web.review_page.review import Review
 from rysann.annotator import cards_for
 from rysann.documents import Annotation
 from rysann.errors import InputError
@@ -35,18 +35,18 @@ class Choice(NamedTuple):
     vocabulary: str
 
 
-def choices(sitting: Sitting) -> list[Choice]:
+def choices(review: Review) -> list[Choice]:
     """Every code and every rejection, in form order."""
-    with sitting.turn():
+    with review.turn():
         ranking, rows, index = (
-            sitting.board.ranking,
-            sitting.board.suggestions(),
-            index_of(sitting.vocabulary),
+            review.queue.ranking,
+            review.queue.suggestions(),
+            index_of(review.vocabulary),
         )
         found: dict[int, list[tuple]] = defaultdict(list)
-        for place in sitting.decided():
-            entries, verdicts = sitting.ledger.verdicts.get(sitting.keys[place], {}), sitting.verdicts(place)
-            for (id, action), number in zip(verdicts.items(), sitting.numbers(verdicts), strict=True):
+        for place in review.decided():
+            entries, verdicts = review.ledger.verdicts.get(review.keys[place], {}), review.verdicts(place)
+            for (id, action), number in zip(verdicts.items(), review.numbers(verdicts), strict=True):
                 if (e := entries.get(id)) and e.action in _STATUS:
                     chooser = ("person", e.reviewer, e.time, e.probability, e.vocabulary)
                     found[place].append((id, e.name, _STATUS[action], *chooser))
@@ -60,21 +60,21 @@ def choices(sitting: Sitting) -> list[Choice]:
             "",
             ranking.time,
             round(float(ranking.probability[row]), 4),
-            sitting.release,
+            review.release,
         )
         found[int(ranking.document[row])].append((id, name, "suggested", *chooser))
     return [
         Choice(document.id, document.text, *rest)
-        for place, document in enumerate(sitting.form.documents)
+        for place, document in enumerate(review.form.documents)
         for rest in found.get(place, ())
     ]
 
 
-def coded_form(sitting: Sitting, folder: Path) -> Path:
-    form = sitting.form
+def coded_form(review: Review, folder: Path) -> Path:
+    form = review.form
     by_question: dict[str, list[Choice]] = {document.id: [] for document in form.documents}
     rejected = defaultdict(set)
-    for choice in choices(sitting):
+    for choice in choices(review):
         if choice.status == "rejected":
             rejected[choice.doc_id].add(choice.concept_id)
         else:
@@ -84,7 +84,7 @@ def coded_form(sitting: Sitting, folder: Path) -> Path:
         write_annotations(path, ((d, [_annotation(c) for c in by_question[d.id]]) for d in form.documents))
         return path
     # The form may spell an id its own way, or hold an obsolete one.
-    for place, spellings in sitting.given.items():
+    for place, spellings in review.given.items():
         doc_id = form.documents[place].id
         rejected[doc_id] |= {spelling for spelling, id in spellings.items() if id in rejected[doc_id]}
         by_question[doc_id] = [c for c in by_question[doc_id] if c.concept_id not in spellings.values()]
@@ -96,44 +96,44 @@ def coded_form(sitting: Sitting, folder: Path) -> Path:
     return path
 
 
-def judgements(sitting: Sitting, folder: Path) -> Path:
-    with sitting.turn():
-        judged = sitting.judgements()
-    write_judgements(path := folder / sitting.form.name_with("judgements", ".tsv"), judged)
+def judgements(review: Review, folder: Path) -> Path:
+    with review.turn():
+        judged = review.judgements()
+    write_judgements(path := folder / review.form.name_with("judgements", ".tsv"), judged)
     return path
 
 
-def model(sitting: Sitting, folder: Path) -> Path:
-    if not sitting.retrainer.wait(_TRAINING_SECONDS):
+def model(review: Review, folder: Path) -> Path:
+    if not review.retrainer.wait(_TRAINING_SECONDS):
         raise InputError("the model is still learning from new decisions; pause, then try again")
-    ranking = sitting.board.ranking
-    if sitting.retrainer.problem or ranking.model is None:
-        cause = sitting.retrainer.problem or ranking.problem or "accept and reject some candidates first"
+    ranking = review.queue.ranking
+    if review.retrainer.problem or ranking.model is None:
+        cause = review.retrainer.problem or ranking.problem or "accept and reject some candidates first"
         raise InputError(f"there is no trained model yet: {cause}")
-    ranking.model.save(path := folder / sitting.form.name_with("model", ""))
+    ranking.model.save(path := folder / review.form.name_with("model", ""))
     return path
 
 
-def audit(sitting: Sitting, folder: Path) -> Path:
-    return _table(folder / sitting.form.name_with("audit", ".csv"), Choice._fields, choices(sitting))
+def audit(review: Review, folder: Path) -> Path:
+    return _table(folder / review.form.name_with("audit", ".csv"), Choice._fields, choices(review))
 
 
-def history(sitting: Sitting, folder: Path) -> Path:
+def history(review: Review, folder: Path) -> Path:
     """Every step ever stored, also those undone and those on questions that the form has lost."""
-    with sitting.turn():
-        entries, questions = sitting.store.entries(), sitting.store.questions()
+    with review.turn():
+        entries, questions = review.store.entries(), review.store.questions()
     header = ("step", "doc_id", "question", "in_form", "action", "concept_id", "name", "route", "probability")
     rows = (
         (
             e.step,
             questions[e.question].id,
             questions[e.question].text,
-            int(e.question in sitting.places),
+            int(e.question in review.places),
             *e[2:],
         )
         for e in entries
     )
-    path = folder / sitting.form.name_with("history", ".csv")
+    path = folder / review.form.name_with("history", ".csv")
     return _table(path, (*header, "reviewer", "time", "vocabulary", "undoes"), rows)
 
 
@@ -152,7 +152,7 @@ def _table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) 
     return path
 
 
-WRITERS: dict[str, Callable[[Sitting, Path], Path]] = {
+WRITERS: dict[str, Callable[[Review, Path], Path]] = {
     "form": coded_form,
     "judgements": judgements,
     "model": model,

@@ -15,14 +15,14 @@ ACTIONS = (None, "accept", "reject", "skip")
 UNJUDGED, ACCEPTED, REJECTED, SKIPPED = range(4)
 
 
-class Board:
+class Queue:
     """Questions go by their place in the form."""
 
     def __init__(self, ranking: Ranking, questions: int):
         self.ranking = ranking
         self.bounds = ranking.document.searchsorted(np.arange(questions + 1))
         self.verdict = np.zeros(len(ranking.concept), np.int8)
-        self.tally = np.zeros((questions, len(ACTIONS)), np.int32)
+        self.counts = np.zeros((questions, len(ACTIONS)), np.int32)
         self.confirmed = np.zeros(questions, bool)
         self._keys = pair_keys(ranking.document, ranking.concept)
         self._proposed = ranking.accepted.nonzero()[0]
@@ -31,12 +31,12 @@ class Board:
         """Replace all verdicts of some questions. A concept is its number, or -1 if it is unknown."""
         for place in verdicts:
             self.verdict[self.bounds[place] : self.bounds[place + 1]] = UNJUDGED
-        self.tally[list(verdicts)], self.confirmed[list(verdicts)] = 0, confirmed
+        self.counts[list(verdicts)], self.confirmed[list(verdicts)] = 0, confirmed
         marks = [
             (place, c, ACTIONS.index(action)) for place, pairs in verdicts.items() for c, action in pairs
         ]
         places, concepts, actions = np.array(marks, np.int64).reshape(-1, 3).T
-        np.add.at(self.tally, (places, actions), 1)
+        np.add.at(self.counts, (places, actions), 1)
         rows = locate(self._keys, pair_keys(places, concepts))
         self.verdict[rows[rows >= 0]] = actions[rows >= 0]
 
@@ -56,8 +56,8 @@ class Board:
         if kind == "open":
             return ~self.confirmed
         if kind == "skipped":
-            return self.tally[:, SKIPPED] > 0
-        unconfirmed = self.tally[:, ACCEPTED] == 0
+            return self.counts[:, SKIPPED] > 0
+        unconfirmed = self.counts[:, ACCEPTED] == 0
         return unconfirmed if kind == "unconfirmed" else unconfirmed & (self.suggested() == 0)
 
     def neighbour(self, kind: Filter, place: int, backwards: bool) -> int | None:

@@ -12,7 +12,7 @@ import numpy as np
 from ensemble.fusion.training.gold import current_ids
 from ensemble.web.review_page.form import Form
 from ensemble.web.review_page.ledger import JUDGEMENTS, Ledger
-from ensemble.web.review_page.queue import Board
+from ensemble.web.review_page.queue import Queue
 from ensemble.web.review_page.ranking import Judgements, Pairs, Ranker, Ranking
 from ensemble.web.review_page.retraining import Retrainer
 from ensemble.web.review_page.store import Entry, Store
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ensemble import Ensemble
 
 
-class Sitting:
+class Review:
     """Use it inside `turn()`. A question's key lasts through edits of the form; its place does not."""
 
     def __init__(self, ensemble: "Ensemble", form: Form, decisions: PathLike | None = None):
@@ -98,14 +98,14 @@ class Sitting:
         return [self._numbers[id] for id in ids]
 
     def show(self, ranking: Ranking) -> None:
-        board = Board(ranking, len(self.keys))
+        queue = Queue(ranking, len(self.keys))
         with self._lock:
-            self.board = board
+            self.queue = queue
             self._mark(self.decided())
 
     def decide(self, key: int, actions: Mapping[str, str], confirm: bool, route: str, reviewer: str) -> int:
         """Store one step, and return its number."""
-        place, board = self.place(key), self.board
+        place, queue = self.place(key), self.queue
         actions = dict(zip(current_ids(self.vocabulary, list(actions)), actions.values(), strict=True))
         held = self.verdicts(place)
         if confirm:
@@ -113,9 +113,9 @@ class Sitting:
             actions = {id: action for id, action in actions.items() if id not in held}
         elif not actions:
             raise InputError("a decision needs a verdict, or must confirm the question")
-        rows = slice(*board.bounds[place : place + 2])
+        rows = slice(*queue.bounds[place : place + 2])
         chances = dict(
-            zip(board.ranking.concept[rows].tolist(), board.ranking.probability[rows], strict=True)
+            zip(queue.ranking.concept[rows].tolist(), queue.ranking.probability[rows], strict=True)
         )
         entries = []
         for (id, action), number in zip(actions.items(), self.numbers(actions), strict=True):
@@ -166,7 +166,7 @@ class Sitting:
     def _mark(self, places: list[int]) -> None:
         verdicts = {place: self.verdicts(place) for place in places}
         self.numbers({id for found in verdicts.values() for id in found})
-        self.board.mark(
+        self.queue.mark(
             {place: [(self._numbers[id], a) for id, a in found.items()] for place, found in verdicts.items()},
             [self.keys[place] in self.ledger.confirmed for place in places],
         )

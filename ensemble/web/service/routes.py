@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import replace
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Query
@@ -32,7 +33,7 @@ def service_app(ensemble: Ensemble, token: str | None = None) -> FastAPI:
     vocabulary = ensemble.vocabulary
     about = "Link medical forms and text to concepts."
     settings = {"title": "rysann", "version": version("rysann"), "summary": about, "responses": _REFUSALS}
-    app = new_app(_PAGES, token, schemas.MAX_BYTES, **settings)
+    app = new_app(Path(__file__).with_name("static"), _PAGES, token, schemas.MAX_BYTES, **settings)
     batcher: Batcher[Document, list[Json]] = Batcher(lambda documents: _annotate_apart(ensemble, documents))
     long_lane = asyncio.Semaphore(1)
     _warm_up(ensemble)

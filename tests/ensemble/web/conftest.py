@@ -9,7 +9,7 @@ from starlette.testclient import TestClient
 
 from ensemble import Ensemble
 from ensemble.web.review_page.form import Form
-from ensemble.web.review_page.review import Sitting
+from ensemble.web.review_page.review import Review
 from ensemble.web.review_page.routes import review_app
 from rysann import Vocabulary
 
@@ -57,8 +57,8 @@ def open_review(ensemble):
     with ExitStack() as stack:
 
         def start(path, using=ensemble, **options):
-            sitting = stack.enter_context(closing(Sitting(using, Form(path), **options)))
-            return stack.enter_context(TestClient(review_app(sitting), "http://localhost"))
+            review = stack.enter_context(closing(Review(using, Form(path), **options)))
+            return stack.enter_context(TestClient(review_app(review), "http://localhost"))
 
         yield start
 
