@@ -1,4 +1,8 @@
-"""RysannMD: a fast annotator that links medical text to concepts."""
+"""RysannMD: a fast annotator that links medical text to concepts.
+
+To code forms, use `from ensemble import Ensemble`. It is installed with this package, and combines
+RysannMD with other annotators. This package has the vocabularies, the file formats and RysannMD alone.
+"""
 
 from rysann.annotator import Annotator
 from rysann.documents import Annotation, Document, RunnerUp
@@ -7,6 +11,7 @@ from rysann.parameters import Parameters
 from rysann.tuning import tune
 from rysann.vocabulary.vocabulary import Concept, Vocabulary
 
+__version__ = "0.2.0"
 __all__ = [
     "Annotation",
     "Annotator",

@@ -1,6 +1,6 @@
 """The progress file, from which an interrupted run goes on.
 
-It is JSON Lines: a header with the format and the run's settings, then `[digest, result]` for each batch.
+It is JSON Lines: a header with the format, release and settings, then `[digest, result]` for each batch.
 """
 
 import hashlib
@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from rysann import __version__
 from rysann.errors import InputError, check_version
 from rysann.files import replacing
 
@@ -51,7 +52,8 @@ class Progress:
     def record(self, key: str, result: object) -> None:
         if not self.path.exists():
             with replacing(self.path) as scratch:
-                scratch.write_text(json.dumps({"format": PROGRESS_FORMAT, "settings": self._settings}) + "\n")
+                header = {"format": PROGRESS_FORMAT, "release": __version__, "settings": self._settings}
+                scratch.write_text(json.dumps(header) + "\n")
         with self.path.open("ab") as file:
             file.write(json.dumps([key, result], default=_plain).encode() + b"\n")
             file.flush()
@@ -67,5 +69,11 @@ class Progress:
         except (ValueError, TypeError, KeyError):
             version, stored = None, {}
         check_version(version, PROGRESS_FORMAT, "progress file", self.path)
+        if header.get("release") != __version__:
+            raise InputError(
+                "cannot resume, as another release of rysann wrote it, and two releases' results are never "
+                "mixed; finish the run with that release, or delete this file",
+                self.path,
+            )
         if changed := [name for name, value in self._settings.items() if stored.get(name) != value]:
             raise self.refusal(f"the {' and the '.join(changed)}")

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from importlib.metadata import version
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -131,8 +130,7 @@ def _progress(ensemble: Ensemble, path: PathLike | None, as_lines: bool, resume:
     else:
         log.warning("%s is from an interrupted run, which starts again as --resume was not given", file)
         file.unlink()
-    settings = {**settings_of(ensemble), "release of rysann": version("rysann"), "kind of output": as_lines}
-    return Progress(file, settings)
+    return Progress(file, {**settings_of(ensemble), "kind of output": as_lines})
 
 
 @contextmanager
