@@ -71,9 +71,9 @@ def read_annotations(path: PathLike) -> list[Annotation]:
     kind = recognition.recognise(source, Options())
     if kind in ("table", "text"):
         return list(annotation_table.read(source))
-    if kind == "records":
+    if kind == "corpora.records":
         return list(records.read_annotations(source))
-    if kind in ("odm", "fhir"):
+    if kind in ("forms.odm", "forms.fhir"):
         raise InputError(annotation_table.A_FORM, path)
     return [mention for _, document in recognition.read(source, Options()) for mention in document.mentions]
 
