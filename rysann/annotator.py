@@ -11,11 +11,12 @@ import numpy as np
 from rysann.arrays import numbered, pair_keys, ranges
 from rysann.documents import Annotation, Document, RunnerUp, as_documents, batches
 from rysann.errors import InputError
-from rysann.parameters import Parameters
+from rysann.files import PathLike
+from rysann.parameters import Parameters, in_force
 from rysann.pipeline.analysis import Outcome, Spotted, decide, survey
 from rysann.text.negation import negated_ranges
 from rysann.vocabulary.index import Index
-from rysann.vocabulary.vocabulary import Vocabulary, concept_cards, index_of
+from rysann.vocabulary.vocabulary import Vocabulary, as_vocabulary, concept_cards, index_of
 
 # Skips a named tuple's Python-level constructor, which would be a third of the run time.
 new_annotation = partial(tuple.__new__, Annotation)
@@ -25,7 +26,8 @@ new_runner_up = partial(tuple.__new__, RunnerUp)
 class Annotator:
     """Spots names, disambiguates them, filters the weak ones and resolves overlaps.
 
-    `parameters` replace the preset's. With `nested`, spots inside longer ones are kept.
+    `vocabulary` is a `Vocabulary`, or what `Vocabulary.open` takes. `parameters` override those of the
+    `preset`, which is "default" or "paper". With `nested`, spots inside longer ones are kept.
     `abbreviations` maps short forms to long forms.
 
     >>> [found.concept_id for found in Annotator().annotate("History of asthma")]
@@ -36,15 +38,15 @@ class Annotator:
 
     def __init__(
         self,
-        vocabulary: Vocabulary | None = None,
+        vocabulary: Vocabulary | PathLike | Sequence[PathLike] | None = None,
         *,
-        preset: str = "default",
+        preset: str | None = None,
         parameters: Parameters | None = None,
         nested: bool = False,
         abbreviations: Mapping[str, str] | None = None,
     ):
-        self.vocabulary = Vocabulary.open() if vocabulary is None else vocabulary
-        self.parameters = parameters or Parameters.of(preset)
+        self.vocabulary = as_vocabulary(vocabulary)
+        self.parameters = in_force(preset, parameters)
         self.nested = nested
         self.abbreviations = dict(abbreviations or {})
         if self.abbreviations and self.parameters.preset == "paper":
@@ -53,7 +55,7 @@ class Annotator:
             )
 
     def annotate(self, documents: str | Document | Iterable[str | Document]) -> list[Annotation]:
-        """The annotations of all documents, in text order."""
+        """The annotations of all documents, in text order. They may also be a DataFrame or a Series."""
         found = []
         for batch in batches(as_documents(documents)):
             found += annotations_of(batch, *analyse(self, batch), index_of(self.vocabulary))

@@ -1,10 +1,14 @@
 """The types that everything else passes around."""
 
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from rysann.errors import InputError
 
 BATCH_CHARACTERS = 250_000
+log = logging.getLogger("rysann")
 
 
 class RunnerUp(NamedTuple):
@@ -45,6 +49,7 @@ class Document:
     """One unit to annotate: a form question, an abstract, a note.
 
     `concepts` holds the gold ids as their source spells them, and is None for an unlabelled document.
+    They may be given as any collection, or as one string with `|` between them.
     `mentions` holds the gold spans, where the source has them.
     """
 
@@ -54,11 +59,56 @@ class Document:
     concepts: frozenset[str] | None = None
     mentions: tuple[Annotation, ...] = ()
 
+    def __post_init__(self) -> None:
+        if self.concepts is not None and not isinstance(self.concepts, frozenset):
+            object.__setattr__(self, "concepts", _gold_ids(self.concepts))
+
+
+def _gold_ids(given: Any) -> frozenset[str] | None:
+    """A string is read as a table's cell is, where an empty one means unlabelled."""
+    if isinstance(given, str):
+        return frozenset(id.strip() for id in given.split("|")) - {""} or None
+    if is_missing(given):
+        return None
+    ids = list(given) if isinstance(given, Iterable) else [given]
+    if wrong := [id for id in ids if not isinstance(id, str)]:
+        raise InputError(f"a document's concepts must be a list of ids as strings, not {wrong[0]!r}")
+    return frozenset(ids)
+
+
+def is_missing(value: object) -> bool:
+    """Whether this is how pandas or polars gives an empty cell."""
+    return value is None or (isinstance(value, float) and value != value) or type(value).__name__ == "NAType"
+
 
 def as_documents(given: str | Document | Iterable[str | Document]) -> Iterator[Document]:
-    """Plain strings become documents, numbered from 1."""
-    for number, item in enumerate([given] if isinstance(given, str | Document) else given, 1):
-        yield Document(str(number), item) if isinstance(item, str) else item
+    """A frame or dict is read as a question table. Strings become documents, numbered by position from 1."""
+    if isinstance(given, Mapping) or hasattr(type(given), "columns"):
+        from rysann.formats import frames
+
+        yield from frames.read(given)
+        return
+    is_series, empty = hasattr(type(given), "to_list"), []
+    alone = isinstance(given, str | bytes) or not isinstance(given, Iterable)
+    items: Any = [given] if alone else given
+    for number, item in enumerate(items, 1):
+        if isinstance(item, Document):
+            if not isinstance(item.text, str):
+                raise InputError(f"the text of document {item.id} must be a string, not {item.text!r:.40}")
+            yield item
+        elif isinstance(item, str) and (not is_series or item.strip()):
+            yield Document(str(number), item)
+        elif not alone and (isinstance(item, str) or is_missing(item)):
+            empty.append(number)
+        else:
+            raise InputError(
+                f"cannot annotate {item!r:.60}; pass strings, Documents or a DataFrame, "
+                "or read a file with rysann.formats.read_documents"
+            )
+    if empty:
+        log.warning(
+            "Left out the cells with no text: %d in all, the first at number %d", len(empty), empty[0]
+        )
 
 
 def batches(documents: Iterable[Document], characters: int = BATCH_CHARACTERS) -> Iterator[list[Document]]:

@@ -2,8 +2,9 @@
 
 import json
 import math
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -18,25 +19,60 @@ EVIDENCE = (
     *("trivial", "functional", "common", "generic"),
     *("names", "relations", "context", "echo", "outranked", "redefined", "reworded"),
 )
+# Table 7 of the RysannMD paper.
+_PAPER: dict[str, Any] = {
+    "min_support": 6.0,
+    "min_norm": 0.03879,
+    "max_uncertainty": 0.7585,
+    "min_strength": 0.02907,
+    "vp": 15.92,
+    "v0": 0.7516,
+    "vt": (0.5919, 0.7492, 1.0431, 1.2295),
+    "weights": {},
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Parameters:
-    """The defaults are those of Table 7 of the RysannMD paper; `Parameters.of("default")` gives ours."""
+    """Whatever is left out has the value of `preset`, and so has a weight, unless all else is given.
 
-    preset: str = "paper"
-    min_support: float = 6.0
-    min_norm: float = 0.03879
-    max_uncertainty: float = 0.7585
-    min_strength: float = 0.02907
-    vp: float = 15.92
-    v0: float = 0.7516
-    vt: tuple[float, ...] = (0.5919, 0.7492, 1.0431, 1.2295)
-    weights: Mapping[str, float] = field(default_factory=dict)
+    With no `preset`, the given values override those of the annotator or model that they are passed to.
 
-    def __post_init__(self) -> None:
-        if self.preset not in PRESETS:
-            raise InputError(f"unknown preset {self.preset!r}; choose default or paper")
+    >>> Parameters(min_support=3).v0 == Parameters.of("default").v0
+    True
+    """
+
+    preset: str
+    min_support: float
+    min_norm: float
+    max_uncertainty: float
+    min_strength: float
+    vp: float
+    v0: float
+    vt: tuple[float, ...]
+    weights: Mapping[str, float]
+
+    def __init__(
+        self,
+        preset: str | None = None,
+        min_support: float | None = None,
+        min_norm: float | None = None,
+        max_uncertainty: float | None = None,
+        min_strength: float | None = None,
+        vp: float | None = None,
+        v0: float | None = None,
+        vt: Sequence[float] | None = None,
+        weights: Mapping[str, float] | None = None,
+    ):
+        if preset not in (None, *PRESETS):
+            raise InputError(f"unknown preset {preset!r}; choose default or paper")
+        numbers = (min_support, min_norm, max_uncertainty, min_strength, vp, v0, vt, weights)
+        given = {name: value for name, value in zip(_PAPER, numbers, strict=True) if value is not None}
+        values = _overridden(lambda: _PAPER if preset == "paper" else vars(_shipped()), given)
+        vars(self).update(values, preset=preset or "default", _overrides=None if preset else given)
+        self._check()
+
+    def _check(self) -> None:
         if unknown := set(self.weights) - set(EVIDENCE):
             raise InputError(f"unknown weights: {', '.join(sorted(unknown))}")
         thresholds = (self.min_support, self.min_norm, self.max_uncertainty, self.min_strength)
@@ -54,8 +90,6 @@ class Parameters:
 
     @classmethod
     def of(cls, preset: str) -> "Parameters":
-        if preset == "default":
-            return cls.load(str(files("rysann_models") / "parameters.json"))
         return cls(preset)
 
     @classmethod
@@ -71,6 +105,37 @@ class Parameters:
             scratch.write_text(json.dumps(stored_form(self), indent=2) + "\n")
 
 
+def in_force(preset: str | None, given: Parameters | None, trained: Parameters | None = None) -> Parameters:
+    """The parameters to run with: what is `given`, over a `trained` model's or the preset's."""
+    start = trained or Parameters(preset or "default")
+    if given is None:
+        return start
+    if not isinstance(given, Parameters):
+        raise InputError(
+            "parameters must be Parameters(min_support=...), or Parameters.load(path) for a file"
+        )
+    if (overrides := vars(given)["_overrides"]) is not None:
+        return Parameters(start.preset, **_overridden(lambda: vars(start), overrides))
+    if (preset or trained) and given.preset != start.preset:
+        raise InputError(f"the parameters are for the {given.preset} preset, not {start.preset}")
+    return given
+
+
+def _overridden(start: Callable[[], Mapping[str, Any]], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A full set stands alone, so that what is stored keeps its meaning when a preset changes."""
+    values = dict(given)
+    if len(given) < len(_PAPER):
+        base = start()
+        values = {name: given.get(name, base[name]) for name in _PAPER}
+        values["weights"] = {**base["weights"], **values["weights"]}
+    return values | {"vt": tuple(values["vt"]), "weights": {**values["weights"]}}
+
+
+@cache
+def _shipped() -> Parameters:
+    return Parameters.load(str(files("rysann_models") / "parameters.json"))
+
+
 def stored_form(parameters: Parameters) -> dict[str, Any]:
     return {"format": PARAMETERS_FORMAT, **asdict(parameters)}
 
@@ -80,7 +145,6 @@ def parameters_from(stored: Any, path: PathLike) -> Parameters:
         stored.get("format") if isinstance(stored, dict) else None, PARAMETERS_FORMAT, "parameter file", path
     )
     try:
-        values = {name: value for name, value in stored.items() if name != "format"}
-        return Parameters(**{**values, "vt": tuple(values.get("vt", Parameters.vt))})
-    except (InputError, TypeError, AttributeError) as error:
+        return Parameters(**{name: value for name, value in stored.items() if name != "format"})
+    except (InputError, TypeError) as error:
         raise InputError(f"bad parameters: {error}", path) from error

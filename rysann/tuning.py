@@ -5,12 +5,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rysann.documents import Document
+from rysann.documents import Document, as_documents
 from rysann.errors import InputError
+from rysann.files import PathLike
 from rysann.fitness import Definitions, LabelledText, Task
 from rysann.parameters import EVIDENCE, Parameters
 from rysann.progress import track
-from rysann.vocabulary.vocabulary import Vocabulary, index_of
+from rysann.vocabulary.vocabulary import Vocabulary, as_vocabulary, index_of
 
 _SURVIVORS = 10
 _CHECKPOINTS = 20
@@ -26,7 +27,7 @@ _PULL = 0.01
 
 
 def tune(
-    vocabulary: Vocabulary,
+    vocabulary: Vocabulary | PathLike,
     documents: Iterable[Document] | None = None,
     *,
     preset: str = "default",
@@ -39,13 +40,17 @@ def tune(
     """
     if generations < 1 or seed < 0:
         raise InputError("tuning needs at least one generation, and a seed of 0 or more")
-    start, random, index = Parameters.of(preset), np.random.default_rng(seed), index_of(vocabulary)
+    start, random, index = (
+        Parameters.of(preset),
+        np.random.default_rng(seed),
+        index_of(as_vocabulary(vocabulary)),
+    )
     task: Task
     if documents is None:
         task = Definitions(index, preset, random)
         best = _evolve(task, start, random.random((_SURVIVORS, _PAPER_GENES)), 0.0, generations, random)
     else:
-        task = LabelledText(list(documents), index, preset, random)
+        task = LabelledText(list(as_documents(documents)), index, preset, random)
         population = np.tile(_genes(start), (_SURVIVORS, 1))
         best = max(start, _evolve(task, start, population, _PULL, generations, random), key=task.overall)
     message = "%s: %.3f with the %s preset, %.3f tuned"

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ensemble.fusion.training.gold import current_ids
-from rysann.documents import Annotation, Document
+from rysann.documents import Annotation, Document, as_documents
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.formats import read_annotations, read_documents
 from rysann.vocabulary.identifiers import canonical
-from rysann.vocabulary.vocabulary import Vocabulary
+from rysann.vocabulary.vocabulary import Vocabulary, as_vocabulary
 
 log = logging.getLogger("rysann")
 
@@ -36,7 +36,7 @@ class Scores(NamedTuple):
 def evaluate(
     predictions: Iterable[Annotation] | PathLike,
     gold: Iterable[Document] | PathLike,
-    vocabulary: Vocabulary | None = None,
+    vocabulary: Vocabulary | PathLike | None = None,
     *,
     level: str = "concept",
 ) -> Scores:
@@ -81,8 +81,8 @@ def f_measure(precision: np.ndarray | float, recall: np.ndarray | float) -> np.n
 
 def labelled(given: Iterable[Document] | PathLike, role: str) -> list[Document]:
     """The documents that have labels. In the others, nothing that is found can be called wrong."""
-    documents = read_documents(given) if isinstance(given, str | os.PathLike) else list(given)
-    kept = [each for each in documents if isinstance(each, Document) and each.concepts is not None]
+    documents = read_documents(given) if isinstance(given, str | os.PathLike) else list(as_documents(given))
+    kept = [each for each in documents if each.concepts is not None]
     if not any(document.concepts for document in kept):
         raise InputError(f"no {role} document has a label; a question table needs a concepts column")
     if len(kept) < len(documents):
@@ -110,9 +110,9 @@ def _mentions(annotations: Sequence[Annotation], role: str) -> list[tuple]:
     return rows
 
 
-def _current(ids: set[str], vocabulary: Vocabulary | None) -> dict[str, str]:
+def _current(ids: set[str], vocabulary: Vocabulary | PathLike | None) -> dict[str, str]:
     spellings = sorted(ids)
     if vocabulary is not None:
-        return dict(zip(spellings, current_ids(vocabulary, spellings), strict=True))
+        return dict(zip(spellings, current_ids(as_vocabulary(vocabulary), spellings), strict=True))
     prefixes = sorted({id.partition(":")[0].upper() for id in spellings if ":" in id and "/" not in id})
     return {id: canonical(id, prefixes) for id in spellings}

@@ -1,5 +1,6 @@
 """A vocabulary, ready to be searched."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -89,7 +90,7 @@ class Vocabulary:
 
     def resolve(self, ids: Sequence[str]) -> list[str | None]:
         """The current id for each id, however it is spelled; None for one that the vocabulary lacks."""
-        numbers = concept_numbers(self._index, ids)
+        numbers = concept_numbers(self._index, [ids] if isinstance(ids, str) else list(ids))
         found = iter(concept_cards(self._index, numbers[numbers >= 0])[0])
         return [next(found) if number >= 0 else None for number in numbers.tolist()]
 
@@ -124,8 +125,19 @@ class Vocabulary:
         return set(concept_cards(self._index, np.array(list(seen - set(numbers.tolist())), np.int64))[0])
 
 
+def as_vocabulary(given: Vocabulary | PathLike | Sequence[PathLike] | None) -> Vocabulary:
+    """An open vocabulary stays as it is, and whatever `--vocab` takes is opened."""
+    if isinstance(given, Vocabulary):
+        return given
+    if given is not None and not isinstance(given, str | os.PathLike | list | tuple):
+        raise InputError(f"pass a Vocabulary, its name or its path, not {given!r:.60}")
+    return Vocabulary.open(given)
+
+
 def index_of(vocabulary: Vocabulary) -> Index:
     """The arrays behind a vocabulary, for this project's own batch code."""
+    if not isinstance(vocabulary, Vocabulary):
+        raise InputError(f"pass a Vocabulary, as Vocabulary.open(name) gives, not {vocabulary!r:.60}")
     return vocabulary._index
 
 

@@ -13,7 +13,7 @@ from rysann import Annotator, Parameters
 from rysann.pipeline.disambiguation import uncertainty
 
 WORDS = ["heart", "attack", "brain", "damage", "of", "cell", "cells"]
-LAX = Parameters(min_support=0, min_norm=0, max_uncertainty=1.1, min_strength=-1)
+LAX = Parameters("paper", min_support=0, min_norm=0, max_uncertainty=1.1, min_strength=-1)
 
 
 def windows(words):

@@ -20,6 +20,34 @@ def test_a_file_of_format_1_still_means_the_same(vocabulary_of):
     assert supports == pytest.approx([8 * 1.5, 8 / math.e])
 
 
+@pytest.mark.parametrize("preset", [None, "default", "paper"])
+def test_some_values_override_the_preset_in_force(vocabulary_of, tmp_path, preset):
+    vocabulary, start = vocabulary_of("asthma"), Parameters.of(preset or "default")
+    (tmp_path / "p.json").write_text('{"format": 1, "min_support": 0.5}')
+    for some in (Parameters(min_support=0.5), Parameters.load(tmp_path / "p.json")):
+        annotator = Annotator(vocabulary, preset=preset, parameters=some)
+        assert annotator.parameters == replace(start, min_support=0.5)
+    assert Annotator(vocabulary, preset=preset, parameters=Parameters()).parameters == start
+
+
+def test_no_values_find_a_short_question(vocabulary_of):
+    assert len(Annotator(vocabulary_of("asthma"), parameters=Parameters()).annotate("Asthma")) == 1
+
+
+def test_a_named_preset_gives_the_values_that_are_left_out(vocabulary_of):
+    table_7 = Parameters(
+        "paper", 6, 0.03879, 0.7585, 0.02907, 15.92, 0.7516, (0.5919, 0.7492, 1.0431, 1.2295), {}
+    )
+    assert Parameters.of("paper") == Parameters(preset="paper") == table_7
+    assert Annotator(vocabulary_of("asthma"), parameters=Parameters("paper")).parameters == table_7
+    assert Parameters(weights={"echo": 2}).weights == {**Parameters.of("default").weights, "echo": 2}
+
+
+def test_two_presets_are_refused(vocabulary_of):
+    with pytest.raises(InputError, match="for the default preset, not paper"):
+        Annotator(vocabulary_of("asthma"), preset="paper", parameters=Parameters.of("default"))
+
+
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_saved_parameters_load_as_they_were(tmp_path, preset):
     parameters = replace(Parameters.of(preset), min_support=1 / 3)

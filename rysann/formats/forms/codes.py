@@ -78,18 +78,25 @@ def _identity(concept_id: str) -> str:
     return concept_id.upper().removeprefix("UMLS:").removeprefix("MESH:")
 
 
+def _as_codes(given: str | Code | Iterable[str | Code]) -> list[Code]:
+    """One code or many. A bare id is an unconfirmed code."""
+    many = [given] if isinstance(given, str | Code) else given
+    return [Code(code) if isinstance(code, str) else code for code in many]
+
+
 class Revision:
     """The changes to make to a form. Questions that it does not name stay as they are."""
 
     def __init__(self, codes: Mapping[str, Sequence[Code]], rejected: Mapping[str, Collection[str]]):
-        self._codes, self._rejected = codes, rejected
+        self._codes = {doc_id: _as_codes(given) for doc_id, given in codes.items()}
+        self._rejected = {doc_id: _as_codes(given) for doc_id, given in rejected.items()}
         self._texts: dict[str, str] = {}
 
     def changes(self, question: Document, held: Sequence[Code]) -> tuple[list[bool], list[Code]]:
         """Whether each held code stays, and the codes to add."""
         if self._texts.setdefault(question.id, question.text) != question.text:
             return [True] * len(held), []  # A second question with this id was never read.
-        rejected = {_identity(concept_id) for concept_id in self._rejected.get(question.id, ())}
+        rejected = {_identity(code.concept_id) for code in self._rejected.get(question.id, ())}
         offered = self._codes.get(question.id, held)
         wanted: dict[str, Code] = {}
         for code in [*(c for c in (*held, *offered) if c.confirmed), *offered]:

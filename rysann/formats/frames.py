@@ -1,0 +1,76 @@
+"""pandas and polars frames, and dicts of columns, read as question tables. Neither library is imported."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from rysann.documents import Document, is_missing
+from rysann.errors import InputError
+from rysann.formats.forms import question_table
+from rysann.formats.reading import Options, counted
+from rysann.formats.tables.table import Row, Table, column_key
+
+log = logging.getLogger("rysann")
+
+
+def read(frame: Any) -> list[Document]:
+    """Messages count the rows as lines, from 1."""
+    name = type(frame).__name__
+    header, rows = _of_dict(frame) if isinstance(frame, Mapping) else _of_frame(frame)
+    numbered = (Row(number, [_cell(value) for value in row]) for number, row in enumerate(rows, 1))
+    table = Table(Path(name), [str(column).strip() for column in header], 0, numbered)
+    if table.column(*question_table.TEXT) is None:
+        raise InputError(
+            f"the {name} has no column 'question' or 'text', only {', '.join(table.header[:30])}. "
+            "Rename the one that holds the questions, or pass it alone"
+        )
+    documents: dict[str, Document] = {}
+    count = 0
+    for line, document in question_table.read(table, Options()):
+        count += 1
+        first = documents.setdefault(document.id, document)
+        if (first.text, first.concepts) != (document.text, document.concepts):
+            message = f"the id {document.id!r} is used twice, for another text or other labels"
+            raise InputError(message, name, line)
+    if count > len(documents):
+        log.warning("%s: left out %s", name, counted(count - len(documents), "repeated row"))
+    return list(documents.values())
+
+
+def _of_frame(frame: Any) -> tuple[Iterable[Any], Iterator[tuple]]:
+    if hasattr(type(frame), "lazy"):
+        frame = frame.lazy().collect()
+        return frame.columns, frame.iter_rows()
+    if not hasattr(type(frame), "itertuples"):
+        raise InputError(f"cannot read a {type(frame).__name__}; pass a pandas or polars DataFrame")
+    # pandas keeps a column that was made the index apart from the others.
+    if levels := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(levels)
+    return frame.columns, frame.itertuples(index=False, name=None)
+
+
+def _of_dict(given: Mapping[Any, Any]) -> tuple[Iterable[Any], Iterable[Iterable[Any]]]:
+    """Columns by name, one row, or texts by id."""
+    texts = [
+        value for key, value in given.items() if column_key(str(key)) in map(column_key, question_table.TEXT)
+    ]
+    if not texts and all(isinstance(value, str) or is_missing(value) for value in given.values()):
+        return ("id", "text"), given.items()
+    if texts and isinstance(texts[0], str):
+        return given, [given.values()]
+    if not all(map(_is_collection, given.values())) or len({len(column) for column in given.values()}) > 1:
+        raise InputError("a dict must map ids to texts, or the names of columns to lists of one length")
+    return given, zip(*given.values(), strict=True)
+
+
+def _is_collection(value: Any) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str | bytes | Mapping)
+
+
+def _cell(value: Any) -> str:
+    if _is_collection(value):
+        return "|".join(map(_cell, value))
+    if isinstance(value, float) and value.is_integer():  # One empty cell makes pandas hold all ids as floats.
+        return str(int(value))
+    return "" if is_missing(value) else str(value).strip()
