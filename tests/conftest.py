@@ -19,3 +19,9 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the benchmark data is not beside the checkout")
     return folder
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """pytest's own is named after the test, so any message with a path would hold the test's words."""
+    return tmp_path_factory.mktemp("t")

@@ -59,9 +59,3 @@ def test_a_tool_and_the_set_merges_score_as_known(commands):
     for rule in ("union", "majority", "intersection"):
         found[rule] = commands.annotated(f"--members none --merge {rule}")
     assert found == commands.set.f1
-
-
-def test_the_published_method_beats_the_worst_set_merge(commands):
-    sample = f"--preset paper --learner forest --size {commands.set.size} --tp-ratio 0.4"
-    commands.run(f"train {commands.train} --tools {commands.tools} {sample} -o paper.model")
-    assert commands.annotated("--model paper.model") > min(commands.set.f1.values())

@@ -88,9 +88,9 @@ def test_stored_classifiers_agree_with_scikit_learn(seed):
 
 def test_a_newer_format_is_refused_with_the_reason(tmp_path):
     newer = rewritten(
-        STORED / "format-1-svm.model", tmp_path / "m", lambda header, _: header.update(format=2)
+        STORED / "format-1-svm.model", tmp_path / "m", lambda header, _: header.update(format=99)
     )
-    with pytest.raises(InputError, match="newer"):
+    with pytest.raises(InputError, match="has format 99, .* upgrade rysann"):
         Model.load(newer)
 
 
