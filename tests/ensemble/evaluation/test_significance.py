@@ -103,3 +103,13 @@ def test_holm_rejects_what_the_step_down_procedure_rejects(p_values, alpha):
         sorted(p for p, corrected in zip(p_values, holm(p_values), strict=True) if corrected <= alpha)
         == rejected
     )
+
+
+def test_a_sampled_p_is_never_zero():
+    gold = np.ones((60, 1), bool)
+    assert permutation_test(counts(gold, gold), counts(gold, ~gold), 0, resamples=99) == 1 / 100
+
+
+def test_no_answer_is_perfect_where_there_is_no_label():
+    gold, answers = np.array([[False], [False], [True]]), np.array([[False], [True], [False]])
+    assert counts(gold, answers).f1_by_document().tolist() == [1, 0, 0]
