@@ -135,3 +135,8 @@ def test_agrees_with_the_csv_module(tmp_path_factory, texts, separator):
     path = tmp_path_factory.mktemp("table") / "a.csv"
     path.write_bytes(saved([("question", "id"), *((t, n) for n, t in enumerate(texts))], separator).encode())
     assert [d.text for d in read_documents(path)] == texts
+
+
+def test_a_pasted_question_reads_as_a_typed_one(tmp_path):
+    (tmp_path / "form.csv").write_bytes('question\r\n"Chest\xa0pain\r\nat rest"\r\n'.encode())
+    assert [document.text for document in read_documents(tmp_path / "form.csv")] == ["Chest pain\nat rest"]
