@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.datasets import CRAFT, SETS
 from ensemble import Ensemble, Member
 from ensemble.ensemble import candidates_of
 from ensemble.evaluation import evaluate
@@ -23,6 +22,7 @@ from ensemble.fusion.training.labels import gold_labels
 from ensemble.fusion.training.train import drawn_labels
 from rysann import Annotation, Annotator, Document
 from training.combiner import held_out
+from training.datasets import CRAFT, SETS
 
 JUDGED, TP_RATIO, SEEDS = {"gsc": 100}, 0.4, 3
 Row = tuple[str, float]

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import SETS
 from ensemble import Ensemble, Model
 from ensemble.ensemble import candidates_of
 from ensemble.fusion.decisions import decide
@@ -22,6 +21,7 @@ from ensemble.fusion.training.labels import folds_of, gold_labels
 from ensemble.web.review_page.active_learning import estimate_precision, next_request, priorities
 from ensemble.web.review_page.ranking import Ranker
 from training.combiner import held_out
+from training.datasets import SETS
 
 SIZES = (0, 20, 50, 100, 150, 200)
 RETRAIN_EVERY = 10

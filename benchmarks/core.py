@@ -10,7 +10,6 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.datasets import SETS
 from ensemble.evaluation.metrics import evaluate
 from rysann import Annotation, Annotator, Document, Vocabulary, tune
 from rysann.annotator import analyse
@@ -20,6 +19,7 @@ from rysann.parameters import PRESETS
 from rysann.pipeline.overlap import longest_first
 from rysann.pipeline.spotting import LOOSE, SYNONYM
 from rysann.vocabulary.vocabulary import index_of
+from training.datasets import SETS
 
 F1_TARGETS = {"ec": 0.27, "qa": 0.43, "ncbi": 0.70, "gsc": 0.66}
 GENERATIONS, MOST_SECONDS = 10_000, 300

@@ -13,7 +13,6 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from benchmarks.datasets import SETS
 from ensemble import Ensemble
 from ensemble.ensemble import candidates_of
 from ensemble.evaluation import evaluate
@@ -22,6 +21,7 @@ from rysann import Annotation, Document, Vocabulary
 from rysann.text.normal_forms import STOP_WORDS
 from rysann.vocabulary.vocabulary import concept_cards, index_of
 from training.combiner import held_out
+from training.datasets import SETS
 
 NEAREST, LEAST_COSINE, LONGEST_PHRASE = 3, 0.7, 6
 

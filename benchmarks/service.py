@@ -24,8 +24,8 @@ from urllib.parse import urlencode
 import numpy as np
 import psutil
 
-from benchmarks.datasets import DATA
 from rysann.formats import read_documents
+from training.datasets import DATA
 
 FORM = DATA / "forms" / "leipzig-ec-unlabelled.csv"
 VOCABULARY = DATA / "vocabularies" / "ncit.obo.gz"

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from benchmarks.datasets import DATA, SETS
+from training.datasets import DATA, SETS
 
 TITLES = {"ec": "EC", "qa": "QA", "ncbi": "NCBI", "gsc": "GSC+"}
 Rows = list[dict[str, Any]]

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import CRAFT, SETS
 from ensemble import Ensemble, Member, Model
 from ensemble.ensemble import candidates_of
 from ensemble.fusion.features.candidate import FEATURES, SIMILARITIES
@@ -19,6 +18,7 @@ from ensemble.fusion.training.gold import gold_pairs
 from ensemble.fusion.training.labels import gold_labels
 from ensemble.fusion.training.learners import boost
 from rysann import Document
+from training.datasets import CRAFT, SETS
 
 SEED = 0
 BLANK = Combiner((*SIMILARITIES, *FEATURES), (), (), 0, "soft-tfidf")

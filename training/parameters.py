@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.datasets import CRAFT, SETS
 from rysann import Document, Parameters, Vocabulary
 from rysann.arrays import locate, owners, pair_keys, run_offsets
 from rysann.fitness import gold_keys
@@ -18,6 +17,7 @@ from rysann.parameters import EVIDENCE
 from rysann.pipeline.analysis import survey
 from rysann.pipeline.overlap import longest_first
 from rysann.vocabulary.vocabulary import index_of
+from training.datasets import CRAFT, SETS
 
 SHARES = {"ec": 5, "qa": 5, "gsc": 1, "chebi": 1, "go_bp": 1, "go_cc": 1, "uberon": 1}
 # Evidence that is rare in these sets starts from a belief, and is held closer to it than the rest is to 0.

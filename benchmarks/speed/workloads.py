@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import synthetic_umls
-from benchmarks.datasets import DATA, SETS
 from benchmarks.speed.timing import in_new_process
 from rysann import Document, Vocabulary
 from rysann.formats import read_documents
 from rysann.vocabulary.index_cache import open_store
+from training.datasets import DATA, SETS
 
 
 @dataclass(frozen=True)

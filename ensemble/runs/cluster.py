@@ -8,7 +8,7 @@ from typing import Any
 import cloudpickle
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
-from ensemble.runs.workers import TASKS_PER_WORKER, Shipped, in_order
+from ensemble.runs.tasks import TASKS_PER_WORKER, Shipped, in_order
 from rysann.errors import InputError
 
 TIMEOUT_SECONDS = 10

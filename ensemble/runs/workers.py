@@ -1,18 +1,18 @@
 """One function over many items, in order: here, in worker processes, or on a Dask cluster."""
 
 import os
+import signal
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from ensemble.runs.tasks import TASKS_PER_WORKER, Shipped, in_order
 from rysann.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-TASKS_PER_WORKER = 3
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS")
 
 
@@ -36,61 +36,42 @@ def ordered_map(
     return map(function, items) if jobs == 1 else _process_map(function, items, jobs)
 
 
-class Shipped:
-    """A function on its way to the workers. It is unpacked by its first task, which reports any failure."""
-
-    def __init__(self, function: Callable[[Any], Any]):
-        import cloudpickle
-
-        self._packed = cloudpickle.dumps(function)
-        self._function: Callable[[Any], Any] | None = None
-
-    def __call__(self, item: Any) -> Any:
-        if self._function is None:
-            import cloudpickle
-
-            self._function = cloudpickle.loads(self._packed)
-        return self._function(item)
-
-
-def in_order(submit: Callable[[Any], Any], items: Iterable[Any], ahead: int) -> Iterator[Any]:
-    """The results of the futures that `submit` gives, of which `ahead` may be waiting."""
-    waiting: deque[Any] = deque()
-    for item in items:
-        waiting.append(submit(item))
-        if len(waiting) >= ahead:
-            yield waiting.popleft().result()
-    while waiting:
-        yield waiting.popleft().result()
-
-
 def _process_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
     from joblib import cpu_count
-    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+    from joblib.externals.loky import BrokenProcessPool
 
     count = cpu_count() if jobs == -1 else jobs
-    executor = ProcessPoolExecutor(
-        count,
-        initializer=_start_worker,
-        initargs=(Shipped(function), os.getpid()),
-        env=dict.fromkeys(_THREAD_LIMITS, "1"),
-    )
+    executor = start_workers(Shipped(function), count)
     try:
-        yield from in_order(lambda item: executor.submit(_run, item), items, TASKS_PER_WORKER * count)
+        yield from in_order(
+            lambda item: executor.submit(call_in_worker, item), items, TASKS_PER_WORKER * count
+        )
     except BrokenProcessPool as error:
         raise InputError("a worker process died, perhaps for lack of memory; try fewer jobs") from error
     finally:
         executor.shutdown(kill_workers=True)
 
 
-_shipped: Shipped
+def start_workers(function: Callable[..., Any], count: int) -> Any:
+    """An executor whose processes hold `function`, for `call_in_worker`. They end when this process does."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    one_thread = dict.fromkeys(_THREAD_LIMITS, "1")
+    return ProcessPoolExecutor(
+        count, initializer=_start_worker, initargs=(function, os.getpid()), env=one_thread
+    )
 
 
-def _start_worker(function: Shipped, parent: int) -> None:
-    import signal
+def call_in_worker(*arguments: Any) -> Any:
+    return _function(*arguments)
 
-    global _shipped
-    _shipped = function
+
+_function: Callable[..., Any]
+
+
+def _start_worker(function: Callable[..., Any], parent: int) -> None:
+    global _function
+    _function = function
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 
@@ -100,7 +81,3 @@ def _end_with(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)
-
-
-def _run(item: Any) -> Any:
-    return _shipped(item)

@@ -1,27 +1,27 @@
 """A whole run, from documents to an output file that is written whole or not at all."""
 
 import glob
-import gzip
 import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from ensemble.ensemble import Ensemble, settings_of
 from ensemble.runs.resuming import Progress
 from ensemble.runs.stream import Batch, Result, Writer, run
 from rysann.documents import Annotation, Document, as_documents
 from rysann.errors import InputError
-from rysann.files import PathLike, replacing
+from rysann.files import PathLike
 from rysann.formats import write_annotations
 from rysann.formats.corpora import pubtator, records
 from rysann.formats.inputs import Inputs, as_paths
 from rysann.formats.outputs import annotation_table
+from rysann.formats.writers import text_output
 from rysann.progress import track
 
 log = logging.getLogger("rysann")
@@ -157,19 +157,8 @@ def _tracked(finished: Iterable[Batch], total: int | None) -> Iterator[Batch]:
 
 
 def _write_lines(path: PathLike | None, finished: Iterator[Batch], header: str) -> None:
-    def write(out: TextIO) -> None:
+    with nullcontext(sys.stdout) if path is None else text_output(Path(path)) as out:
         first = list(islice(finished, 1))  # A run that fails at once prints nothing.
         out.write(header)
         for batch in chain(first, finished):
             out.write(batch.output.removeprefix(header))
-
-    if path is None:
-        write(sys.stdout)
-        return
-    try:
-        with replacing(path) as scratch:
-            packed = scratch.suffix.lower() == ".gz"
-            with (gzip.open if packed else open)(scratch, "wt", encoding="utf-8", newline="") as out:
-                write(out)
-    except OSError as error:
-        raise InputError(f"cannot write it: {error.strerror or error}", path) from error

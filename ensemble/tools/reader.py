@@ -1,15 +1,15 @@
 """What a reader of one output format is given, and what it returns."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal, NamedTuple
 
-from rysann.errors import InputError
-from rysann.formats import source as files
+from rysann.formats.corpora.standoff import Span
+from rysann.formats.source import Source
+from rysann.formats.syntax.values import number
 
-Span = tuple[int, int]
+__all__ = ["Mention", "Reader", "Record", "Source", "Span", "by_document", "number", "span", "stretch"]
+
 Unit = Literal["code points", "UTF-16", "bytes"]
 
 
@@ -40,23 +40,6 @@ class Record:
     text: str = ""
 
 
-class Source(files.Source):
-    """One file of output, with its `path`, its `head` (enough to recognise it by) and its whole `content`."""
-
-    @cached_property
-    def content(self) -> str:
-        return self.text()
-
-    def numbered_lines(self) -> Iterator[tuple[int, str]]:
-        """The lines that are not blank, without their endings."""
-        for line_number, line in enumerate(self.lines(), 1):
-            if not line.isspace():
-                yield line_number, line.rstrip("\r\n ")
-
-    def error(self, message: str, line: int | None = None) -> InputError:
-        return InputError(message, self.path, line)
-
-
 @dataclass(frozen=True)
 class Reader:
     """One output format. `read` turns scores so that higher is better; `scores` describes the result."""
@@ -75,17 +58,6 @@ def span(start: str | int, end: str | int) -> tuple[Span]:
 
 def stretch(start: str | int, length: str | int) -> Span:
     return int(start), int(start) + int(length)
-
-
-def number(value: str | float) -> float:
-    """A score. Java tools write a decimal comma in some locales."""
-    try:
-        score = float(value.replace(",", ".") if isinstance(value, str) else value)
-    except (TypeError, ValueError):
-        score = math.nan
-    if not math.isfinite(score):
-        raise ValueError(f"the score is {value!r}, not a number")
-    return score
 
 
 def by_document(rows: Iterable[tuple[str, Mention]]) -> list[Record]:

@@ -5,10 +5,9 @@ from functools import cache
 
 from ensemble.tools.reader import Reader, Record, Source
 from ensemble.tools.readers import (
-    bioc,
     bioportal,
-    brat,
     ctakes,
+    interchange,
     medcat,
     metamap,
     metamaplite,
@@ -16,11 +15,9 @@ from ensemble.tools.readers import (
     neji,
     noble,
     oger,
-    pubtator,
     quickumls,
     scispacy,
     structured,
-    table,
 )
 from rysann.errors import InputError
 
@@ -28,10 +25,10 @@ ENTRY_POINT_GROUP = "rysann.tool_readers"
 
 # The first that recognises a file reads it, so formats known by their first characters precede the rest.
 BUILT_IN = (
-    *(ctakes.XMI, ctakes.XCAS, ctakes.TABLE, bioc.XML, noble.RESULTS, neji.OWN, brat.STANDOFF),
+    *(ctakes.XMI, ctakes.XCAS, ctakes.TABLE, interchange.BIOC_XML, noble.RESULTS, neji.OWN, interchange.BRAT),
     *(structured.NOTHING_FOUND, metamap.JSON, metamaplite.JSON, bioportal.JSON, quickumls.MATCHES),
-    *(bioc.JSON, scispacy.DOC, medcat.ENTITIES, ctakes.REST, neji.JSON),
-    *(table.ANNOTATIONS, oger.TSV, pubtator.PUBTATOR, mmi.METAMAP, mmi.METAMAPLITE, metamap.XML),
+    *(interchange.BIOC_JSON, scispacy.DOC, medcat.ENTITIES, ctakes.REST, neji.JSON),
+    *(interchange.TABLE, oger.TSV, interchange.PUBTATOR, mmi.METAMAP, mmi.METAMAPLITE, metamap.XML),
 )
 
 
@@ -53,8 +50,8 @@ def readers() -> tuple[Reader, ...]:
 
 
 def reader_for(source: Source) -> Reader | None:
-    if table.is_workbook(source):
-        return table.ANNOTATIONS
+    if source.is_workbook:
+        return interchange.TABLE
     return next((reader for reader in readers() if reader.recognises(source)), None)
 
 

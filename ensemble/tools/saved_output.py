@@ -11,7 +11,6 @@ from ensemble.tools.output import ToolOutput, ToolReport, examples
 from ensemble.tools.pairing import Found, pair
 from ensemble.tools.reader import Mention, Record, Source
 from ensemble.tools.readers.structured import NOTHING_FOUND
-from ensemble.tools.readers.table import is_workbook
 from ensemble.tools.registry import parse, reader_for, unrecognised
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
@@ -118,7 +117,7 @@ def _read_folder(folder: Path, report: ToolReport) -> Iterator[Found]:
         ):
             report.skipped_files.append(path.name)
         # Tools that write a file for each document leave it empty when they find nothing.
-        elif is_workbook(source) or source.head.strip():
+        elif source.is_workbook or source.head.strip():
             yield from _read(source, report)
     if not report.formats:
         raise InputError("this folder holds no tool output, or only empty files", folder)

@@ -2,8 +2,8 @@
 
 from rysann.formats.forms.codes import Code
 from rysann.formats.inputs import read_annotations, read_documents, stream_documents
-from rysann.formats.outputs.writers import is_form, write_annotations, write_form
 from rysann.formats.tables.lists import read_abbreviations, read_judgements, write_judgements
+from rysann.formats.writers import is_form, write_annotations, write_form
 
 __all__ = [
     "Code",

@@ -2,10 +2,10 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from rysann.documents import Annotation, Document
+from rysann.documents import Document
 from rysann.errors import InputError
 
 # Each document comes with its line, where the format has lines.
@@ -46,11 +46,3 @@ def split_ids(written: str) -> list[str]:
     """The ids of a composite label. The bars in a sequence variant are part of its id."""
     parts = [written] if VARIANT.match(written) else re.split(r"[|+,;\r\n]", written)
     return list(dict.fromkeys(part.strip() for part in parts if part.strip().lower() not in NO_ID))
-
-
-def corpus_document(
-    doc_id: str, text: str, mentions: Iterable[Annotation], labelled: bool = True
-) -> Document:
-    gold = tuple(mentions)
-    concepts = frozenset(mention.concept_id for mention in gold) if labelled else None
-    return Document(doc_id, text, concepts=concepts, mentions=gold)

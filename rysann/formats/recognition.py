@@ -37,7 +37,7 @@ def recognise(source: Source, options: Options) -> str:
     """`table`, `text`, or the name of the module that reads it."""
     if source.suffix == ".ann" or (source.suffix == ".txt" and source.path.with_suffix(".ann").is_file()):
         return "corpora.brat"
-    if source.magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if source.is_workbook:
         return "table"
     if source.magic.startswith(b"%PDF-"):
         raise InputError("a PDF file; save its text as .txt or its questions as a table", source.path)

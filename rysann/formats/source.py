@@ -52,6 +52,15 @@ class Source:
         """The start of the text, to recognise the format by."""
         return next(self._blocks(HEAD_CHARACTERS), "")[:HEAD_CHARACTERS]
 
+    @property
+    def is_workbook(self) -> bool:
+        return self.magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+    @cached_property
+    def content(self) -> str:
+        """The whole text, kept for readers that need it more than once."""
+        return self.text()
+
     def data(self) -> bytes:
         with self.open() as stream:
             return self._check_size(stream.read(MAX_BYTES + 1))
@@ -63,6 +72,15 @@ class Source:
         """Lines with their endings, a block at a time."""
         for block in self._blocks(BLOCK_BYTES):
             yield from io.StringIO(block, newline="")
+
+    def numbered_lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank, without their endings."""
+        for line_number, line in enumerate(self.lines(), 1):
+            if not line.isspace():
+                yield line_number, line.rstrip("\r\n ")
+
+    def error(self, message: str, line: int | None = None) -> InputError:
+        return InputError(message, self.path, line)
 
     def _blocks(self, size: int) -> Iterator[str]:
         if b"\0" in self.magic:  # UTF-16 cannot be cut at a line feed's byte.

@@ -1,19 +1,16 @@
 """Training in the background. A process of its own does it, since a thread would hold up the page."""
 
-import os
-import signal
 import threading
-import time
 from collections.abc import Callable
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
+from ensemble.runs.workers import call_in_worker, start_workers
 from ensemble.web.guard import log_failure
 from ensemble.web.review_page.ranking import Judgements, Pairs, Ranker, Ranking
 from rysann.errors import InputError
 
 _MANY_CANDIDATES = 5_000
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Retrainer:
@@ -59,7 +56,7 @@ class Retrainer:
                     return
                 self._wanted = False
             try:
-                self._show(self._worker().submit(_rank, *self._answers()).result())
+                self._show(self._worker().submit(call_in_worker, *self._answers()).result())
                 self.problem = ""
             except InputError as error:
                 self.problem = str(error)
@@ -75,9 +72,7 @@ class Retrainer:
         with self._changed:
             if self._closed:
                 raise InputError("the review has ended")
-            self._executor = self._executor or ProcessPoolExecutor(
-                1, initializer=_start_worker, initargs=(self._ranker, os.getpid()), env=_ONE_THREAD
-            )
+            self._executor = self._executor or start_workers(self._ranker.rank, 1)
             return self._executor
 
     def _stop_worker(self) -> None:
@@ -85,23 +80,3 @@ class Retrainer:
             executor, self._executor = self._executor, None
         if executor:
             executor.shutdown(kill_workers=True)
-
-
-_ranker: Ranker
-
-
-def _start_worker(ranker: Ranker, parent: int) -> None:
-    global _ranker
-    _ranker = ranker
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def outlive_no_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=outlive_no_parent, daemon=True).start()
-
-
-def _rank(judgements: Judgements, skipped: Pairs) -> Ranking:
-    return _ranker.rank(judgements, skipped)

@@ -2,22 +2,33 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from lxml import etree
 
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
 from rysann.formats.corpora.records import dumps
-from rysann.formats.reading import Entries, Options, corpus_document, split_ids
+from rysann.formats.corpora.standoff import Span, Standoff, corpus_document
+from rysann.formats.reading import Entries, Options, split_ids
 from rysann.formats.source import Source
-from rysann.formats.syntax.json_text import objects, parse_json
+from rysann.formats.syntax.json_text import ShapeError, objects, parse_json
+from rysann.formats.syntax.values import TRUTH, number
 from rysann.formats.syntax.xml import Element, legal, stream_xml
 
-ID_INFONS = ("identifier", "concept_id", "cui", "native_id", "umls_cui", "mesh")
+# The first that holds an id names the concept. OGER gives a CUI, or "CUI-less", beside its vocabulary's id.
+ID_INFONS = ("identifier", "concept_id", "native_id", "cui", "umls_cui", "mesh", "ncbi gene", "id")
 MAX_GAP = 10_000  # Between passages; a wider one is closed.
 OURS = re.compile(r'<source>rysann</source>|"source":\s*"rysann"')
 Node = dict[str, Any]
+
+
+class Passage(NamedTuple):
+    """A passage or sentence. The file puts it at `offset`, and the document's text has it at `start`."""
+
+    text: str
+    offset: int
+    start: int
 
 
 def read(source: Source, options: Options) -> Entries:
@@ -35,23 +46,28 @@ def read(source: Source, options: Options) -> Entries:
 
 def _nodes(source: Source) -> Iterator[tuple[int | None, Node]]:
     if source.head.lstrip().startswith("<"):
-        yield from ((element.sourceline, _node(element)) for element in stream_xml(source, "document"))
-        return
-    whole = parse_json(source.text(), source.path)
-    if isinstance(whole, dict) and "PubTator3" in whole:
-        whole = whole["PubTator3"]
-    for _, node in objects({"collection": whole if isinstance(whole, list) else [whole]}, "collection"):
-        yield from (
-            (None, n) for _, n in (objects(node, "documents") if "documents" in node else [(0, node)])
-        )
+        return ((element.sourceline, from_xml(element)) for element in stream_xml(source, "document"))
+    return ((None, node) for node in documents(parse_json(source.text(), source.path)))
 
 
-def _node(element: Element) -> Node:
+def documents(value: Any) -> Iterator[Node]:
+    """PubTator's service wraps documents in a list, or under its own name."""
+    if isinstance(value, list):
+        yield from (node for item in value for node in documents(item))
+    elif not isinstance(value, dict):
+        raise ShapeError("a BioC collection or document must be an object")
+    elif "PubTator3" in value or "documents" in value:
+        yield from documents(value.get("PubTator3") or value.get("documents") or [])
+    else:
+        yield value
+
+
+def from_xml(element: Element) -> Node:
     node: Node = {name: element.findtext(name) for name in ("id", "offset", "text")}
     node["infons"] = {infon.get("key", ""): infon.text or "" for infon in element.iterfind("infon")}
     node["locations"] = [dict(location.attrib) for location in element.iterfind("location")]
     for name in ("passage", "sentence", "annotation"):
-        node[f"{name}s"] = [_node(child) for child in element.iterfind(name)]
+        node[f"{name}s"] = [from_xml(child) for child in element.iterfind(name)]
     return node
 
 
@@ -62,62 +78,66 @@ def _parts(node: Node) -> Iterator[Node]:
         yield from (sentence for _, sentence in objects(passage, "sentences"))
 
 
+def parse(node: Node) -> tuple[str, str, list[tuple[Passage, Standoff]]]:
+    """A document's id, its text, and each annotation with the passage that holds it."""
+    pieces: list[str] = []
+    length, marked = 0, []
+    for part in _parts(node):
+        text, offset = part.get("text") or "", int(part.get("offset") or 0)
+        start = offset
+        repeated = pieces and offset < length and text in pieces[-1]  # As a sentence may repeat its passage.
+        if text and not repeated:
+            start = offset if length <= offset <= length + MAX_GAP else length + 1
+            pieces += ["\n".ljust(start - length)[: start - length], text]
+            length = start + len(text)
+        passage = Passage(text, offset, start)
+        marked += [(passage, _standoff(found)) for _, found in objects(part, "annotations")]
+    return str(node.get("id") or "").strip(), "".join(pieces), marked
+
+
+def _standoff(found: Node) -> Standoff:
+    infons = {key.lower(): str(v) for key, v in (found.get("infons") or {}).items() if v not in (None, "")}
+    ids, *others = [infons[key] for key in ID_INFONS if split_ids(infons.get(key, ""))] or [""]
+    places = [(int(at["offset"]), int(at["length"])) for _, at in objects(found, "locations")]
+    return Standoff(
+        tuple((offset, offset + length) for offset, length in places if length),
+        found.get("text") or "",
+        tuple(filter(None, infons.get("type", "").split("|"))),
+        ids,
+        number(infons.get("score", 1)),
+        TRUTH.get(infons.get("negated", infons.get("negation", "")).lower()),
+        infons.get("name", ""),
+        tuple(filter(None, infons.get("votes", "").split("|"))),
+        tuple(others),
+    )
+
+
 def _document(node: Node, labelled: bool) -> Document:
-    doc_id = str(node.get("id") or "").strip()
+    doc_id, text, marked = parse(node)
     if not doc_id:
         raise KeyError("its id")
-    pieces: list[str] = []
-    length, shifts = 0, []
-    for part in _parts(node):
-        offset = int(part.get("offset") or 0)
-        start = offset if length <= offset <= length + MAX_GAP else length + 1
-        inside = pieces and part.get("text") and offset < length and part["text"] in pieces[-1]
-        if part.get("text") and not inside:  # A sentence may repeat its passage's text.
-            pieces += ["\n".ljust(start - length)[: start - length], part["text"]]
-            length = start + len(part["text"])
-            shifts.append((part, offset, start))
-        else:
-            shifts.append((part, offset, offset))
-    text, mentions = "".join(pieces), []
-    for part, offset, start in shifts:
-        for _, found in objects(part, "annotations"):
-            infons = {key.lower(): str(v) for key, v in (found.get("infons") or {}).items() if v is not None}
-            first, last = _span(found, part.get("text") or "", offset, start, text)
-            mention = Annotation(
-                doc_id,
-                first,
-                last,
-                "" if first is None else text[first:last],
-                "",
-                float(infons.get("score") or 1),
-                infons.get("name", ""),
-                tuple(filter(None, infons.get("type", "").split("|"))),
-                {"true": True, "false": False}.get(infons.get("negated", "").lower()),
-                votes=tuple(filter(None, infons.get("votes", "").split("|"))),
-            )
-            ids = split_ids(next((infons[key] for key in ID_INFONS if infons.get(key)), ""))
-            mentions += [mention._replace(concept_id=concept_id) for concept_id in ids]
+    mentions = []
+    for passage, found in marked:
+        span = _span(found, passage, text)
+        mentions += [found.placed(doc_id, text, span, concept_id) for concept_id in split_ids(found.ids)]
     return corpus_document(doc_id, text, mentions, labelled)
 
 
-def _span(found: Node, passage: str, offset: int, start: int, text: str) -> tuple[int | None, int | None]:
+def _span(found: Standoff, passage: Passage, text: str) -> Span | None:
     """Writers count code points or bytes, from the document's start or the passage's."""
-    spans = [
-        (int(at["offset"]), int(at["offset"]) + int(at["length"])) for _, at in objects(found, "locations")
-    ]
-    if not spans:
-        return None, None
-    first, last = min(span[0] for span in spans), max(span[1] for span in spans)
+    if not (written := found.extent()):
+        return None
+    (first, last), (_, offset, start) = written, passage
 
-    def readings() -> Iterator[tuple[int, int]]:
+    def readings() -> Iterator[Span]:
         yield first - offset + start, last - offset + start
         yield first + start, last + start
-        data = passage.encode()
+        data = passage.text.encode()
         before, through = (len(data[: max(at - offset, 0)].decode(errors="ignore")) for at in (first, last))
         yield start + before, start + through
 
     usual = next(readings())
-    best = next((span for span in readings() if text[span[0] : span[1]] == found.get("text")), usual)
+    best = next((span for span in readings() if text[span[0] : span[1]] == found.text), usual)
     if not 0 <= best[0] <= best[1] <= len(text):
         raise ValueError(f"the span {first}..{last} lies outside its text")
     return best
@@ -125,7 +145,7 @@ def _span(found: Node, passage: str, offset: int, start: int, text: str) -> tupl
 
 def _written(document: Document, annotations: Sequence[Annotation]) -> Node:
     nodes = []
-    for number, found in enumerate(annotations, 1):
+    for place, found in enumerate(annotations, 1):
         infons = {
             "identifier": found.concept_id,
             "name": found.name,
@@ -137,7 +157,7 @@ def _written(document: Document, annotations: Sequence[Annotation]) -> Node:
         spans = [] if found.start is None or found.end is None else [(found.start, found.end)]
         nodes.append(
             {
-                "id": str(number),
+                "id": str(place),
                 "infons": {key: value for key, value in infons.items() if value},
                 "text": found.text,
                 "locations": [{"offset": start, "length": end - start} for start, end in spans],
@@ -152,8 +172,8 @@ def write_json(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotatio
     out.write(
         '{"source": "rysann", "date": "", "key": "", "infons": {"offsets": "code points"}, "documents": ['
     )
-    for number, result in enumerate(results):
-        out.write((",\n" if number else "\n") + dumps(_written(*result)))
+    for place, result in enumerate(results):
+        out.write((",\n" if place else "\n") + dumps(_written(*result)))
     out.write("\n]}\n")
 
 

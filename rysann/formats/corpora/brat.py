@@ -4,20 +4,25 @@ import re
 import shutil
 import tempfile
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
 from rysann.files import read_bytes, replacing
-from rysann.formats.corpora.pubtator import one_line
-from rysann.formats.reading import Entries, Options, corpus_document
+from rysann.formats.corpora.standoff import Span, Standoff, corpus_document
+from rysann.formats.reading import Entries, Options
 from rysann.formats.source import Source
+from rysann.formats.syntax.values import one_line
 
 SPAN = re.compile(r"(T\S*)\t(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\t(.*))?")
 REFERENCE = re.compile(r"N\S*\t\S+ (\S+) (\S+)(?:\t(.*))?")
 FLAG = re.compile(r"[AM]\S*\t(Negat|Implied)\w* (\S+)")
+NOTE = re.compile(r"#\S*\tAnnotatorNotes (\S+)\t(.*)")
+OTHER_LINE = re.compile(r"[ERAMN#*]\S*\t")
 CONFIGURATION = """# rysann brat format 1
 [entities]
 Concept
@@ -30,54 +35,68 @@ Implied\tArg:<ENTITY>
 """
 
 
+class TextBound(NamedTuple):
+    """A `T` line, with the id and name of each reference to it, and its notes."""
+
+    line: int
+    standoff: Standoff
+    references: list[tuple[str, str]]
+    notes: list[str]
+
+
+def parse(source: Source) -> Iterator[TextBound]:
+    """The mentions of an .ann file."""
+    spans: dict[str, tuple[int, re.Match[str]]] = {}
+    references, notes, flags = defaultdict(list), defaultdict(list), set()
+    referred: dict[str, int] = {}
+    for number, line in source.numbered_lines():
+        line = line.lstrip()
+        if found := SPAN.fullmatch(line):
+            if spans.setdefault(found[1], (number, found))[1][0] != line:
+                raise source.error(f"{found[1]} is defined twice; keep one file a document", number)
+        elif found := REFERENCE.fullmatch(line):
+            referred.setdefault(found[1], number)
+            references[found[1]].append((found[2], (found[3] or "").strip()))
+        elif found := NOTE.match(line):
+            notes[found[1]].append(found[2])
+        elif found := FLAG.match(line):
+            flags.add(found.groups())
+        elif line.startswith("N") or not OTHER_LINE.match(line):
+            raise source.error("not a line of brat standoff", number)
+    for target, number in referred.items():
+        if target.startswith("T") and target not in spans:
+            raise source.error(f"there is no mention {target}", number)
+    for target, (number, span) in spans.items():
+        # `Implied` is how rysann writes a concept with no span.
+        offsets = [] if ("Implied", target) in flags else [int(at) for at in re.split("[ ;]", span[3])]
+        parts = tuple(zip(offsets[::2], offsets[1::2], strict=True))
+        standoff = Standoff(parts, span[4] or "", (span[2],), negated=("Negat", target) in flags or None)
+        yield TextBound(number, standoff, references[target], notes[target])
+
+
 def read(source: Source, options: Options) -> Entries:
     """`source` is either file of the pair."""
-    standoff = Source(source.path.with_suffix(".ann"))
-    text = Source(source.path.with_suffix(".txt")).text()
-    doc_id = unquote(source.stem)
-    folded = _folded_line_ends(text, standoff)
-    spans: dict[str, Annotation] = {}
-    links, flags = [], set()
-    for number, line in enumerate(standoff.lines(), 1):
-        line = line.strip()
-        if span := SPAN.fullmatch(line):
-            offsets = [int(offset) for offset in re.split("[ ;]", span[3])]
-            start, end = (offset + bisect_left(folded, offset) for offset in (min(offsets), max(offsets)))
-            if end > len(text) or len(offsets) == 2 and not _fits(span[4], text[start:end]):
-                message = f"the text does not have {span[4] or span[1]!r} at {start}..{end}"
-                raise InputError(f"{message}; was it changed?", standoff.path, number)
-            spans[span[1]] = Annotation(doc_id, start, end, text[start:end], "", types=(span[2],))
-        elif reference := REFERENCE.fullmatch(line):
-            links.append((number, reference[1], reference[2], reference[3] or ""))
-        elif flag := FLAG.match(line):
-            flags.add(flag.groups())
-        elif line and not re.match(r"[ERAM#*]\S*\t", line):
-            raise InputError("not a line of brat standoff", standoff.path, number)
-    mentions = []
-    for number, target, concept_id, name in links:
-        if target in spans:
-            negated = ("Negat", target) in flags or None
-            mention = spans[target]._replace(concept_id=concept_id, name=name, negated=negated)
-            implied = ("Implied", target) in flags
-            mentions.append(mention._replace(start=None, end=None, text="") if implied else mention)
-        elif target.startswith("T"):
-            raise InputError(f"there is no mention {target}", standoff.path, number)
+    marks = Source(source.path.with_suffix(".ann"))
+    doc_id, text = unquote(source.stem), Source(source.path.with_suffix(".txt")).text()
+    bounds, folded, mentions = list(parse(marks)), [], []
+    if not all(_fits(bound.standoff, text, bound.standoff.extent()) for bound in bounds):
+        # The offsets may count a CRLF as one character, as after a checkout on Windows.
+        folded = [ending.start() - number for number, ending in enumerate(re.finditer("\r\n", text))]
+    for line, found, references, _ in bounds:
+        if span := found.extent():
+            start, end = (offset + bisect_left(folded, offset) for offset in span)
+            span = start, end
+            if not start <= end <= len(text) or not _fits(found, text, span):
+                message = f"the text does not have {found.text or found.types[0]!r} at {start}..{end}"
+                raise marks.error(f"{message}; was it changed?", line)
+        mentions += [found._replace(name=name).placed(doc_id, text, span, id) for id, name in references]
     yield None, corpus_document(doc_id, text, mentions, labelled=not _is_ours(source.path.parent))
 
 
-def _fits(written: str | None, covered: str) -> bool:
-    return not written or written.split() == covered.split()
-
-
-def _folded_line_ends(text: str, standoff: Source) -> list[int]:
-    """Where the offsets count a CRLF as one character, as after a checkout on Windows."""
-    if "\r\n" not in text:
-        return []
-    spans = filter(None, (SPAN.fullmatch(line.strip()) for line in standoff.lines()))
-    whole = [(slice(*map(int, span[3].split())), span[4]) for span in spans if ";" not in span[3]]
-    if all(_fits(written, text[place]) for place, written in whole):
-        return []
-    return [found.start() - number for number, found in enumerate(re.finditer("\r\n", text))]
+def _fits(found: Standoff, text: str, span: Span | None) -> bool:
+    """The text of a discontinuous mention is not reliably that of its parts."""
+    said = found.text.split()
+    return not (span and said) or len(found.parts) > 1 or said == text[slice(*span)].split()
 
 
 def write_folder(path: Path, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:

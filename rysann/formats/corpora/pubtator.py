@@ -2,23 +2,46 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
-from rysann.formats.reading import Entries, Options, corpus_document, split_ids
+from rysann.formats.corpora.standoff import Standoff, corpus_document
+from rysann.formats.reading import Entries, Options, split_ids
 from rysann.formats.source import Source
+from rysann.formats.syntax.values import one_line
 
 PASSAGE = re.compile(r"([^|\t\r\n]+)\|([ta])\|")
-MENTION = re.compile(r"[^|\t]+\t[0-9]{1,12}\t[0-9]{1,12}\t")
+MENTION = re.compile(r"([^|\t]+)\t(\d{1,12})\t(\d{1,12})\t([^\t]*)\t([^\t]*)(?:\t([^\t]*))?(?:\t([^\t]*))?")
+RELATION = re.compile(r"[^|\t]+\t[A-Za-z][^\t]*(?:\t[^\t]*){2,3}")
 SCORE = re.compile(r"-?\d*\.?\d+(e[-+]?\d+)?")
-BREAKS = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+Lines = Iterable[tuple[int, str]]
+
+
+class Passage(NamedTuple):
+    text: str
+    is_title: bool
+
+
+def parse(lines: Lines, source: Source) -> Iterator[tuple[int, str, Passage | Standoff]]:
+    """Each title, abstract and mention, with its line and its document's id."""
+    for number, line in lines:
+        if passage := PASSAGE.match(line):
+            yield number, passage[1].strip(), Passage(line[passage.end() :], passage[2] == "t")
+        elif row := MENTION.match(line):
+            doc_id, start, end, text, kind, ids, last = row.groups("")
+            parts = ((int(start), int(end)),) if start != end else ()
+            score = float(last) if SCORE.fullmatch(last.strip()) else 1.0
+            yield number, doc_id.strip(), Standoff(parts, text, (kind,), ids, score)
+        elif not (RELATION.fullmatch(line) or line.startswith("#")):
+            needs = "a mention needs id, start, end, text and type, separated by tabs"
+            raise source.error(f"not a title, abstract, mention or relation of PubTator; {needs}", number)
 
 
 def read(source: Source, options: Options) -> Entries:
     # In a corpus with mentions, a document without any is known to have none. People give no scores.
-    mentions = (line.rstrip().split("\t") for line in source.lines() if MENTION.match(line))
-    labelled = any(len(cells) < 7 or not SCORE.fullmatch(cells[6]) for cells in mentions)
+    rows = filter(None, map(MENTION.match, source.lines()))
+    labelled = any(not SCORE.fullmatch((row[7] or "").strip()) for row in rows)
     for block in _blocks(source):
         try:
             document = _document(block, source, labelled)
@@ -42,44 +65,33 @@ def _blocks(source: Source) -> Iterator[list[tuple[int, str]]]:
 
 
 def _document(block: list[tuple[int, str]], source: Source, labelled: bool) -> Document:
-    (number, line), *rest = block
-    title = PASSAGE.match(line)
-    if not title or title[2] != "t":
-        raise InputError("a PubTator document starts with ID|t|title", source.path, number)
-    doc_id, text = title[1].strip(), line[title.end() :]
-    if rest and (abstract := PASSAGE.match(rest[0][1])) and abstract[1].strip() == doc_id:
-        body = rest.pop(0)[1][abstract.end() :]
-        # Offsets may or may not count spaces at the title's end; an editor can have added them.
-        readings = [start + (body and "\n" + body) for start in (text, text.rstrip())]
-        text = min(readings, key=lambda reading: _misplaced(rest, reading))
-    if _misplaced(rest, text) > max(len(rest) / 2, 1):
-        raise InputError(f"most mentions of document {doc_id} do not fit its text", source.path, number)
+    first, entries = block[0][0], parse(block, source)
+    _, doc_id, title = next(entries, (first, "", None))
+    if not (isinstance(title, Passage) and title.is_title):
+        raise source.error("a PubTator document starts with ID|t|title", first)
+    abstract, marked = "", []
+    for number, owner, found in entries:
+        if owner != doc_id or (isinstance(found, Passage) and abstract):
+            raise source.error(f"this line does not belong to document {doc_id}", number)
+        if isinstance(found, Standoff):
+            marked.append((number, found))
+        elif found.text:
+            abstract = "\n" + found.text
+
+    def misplaced(text: str) -> int:
+        return sum(text[slice(*at)].split() != m.text.split() for _, m in marked if m.text for at in m.parts)
+
+    # Offsets may or may not count spaces at the title's end; an editor can have added them.
+    text = min(title.text + abstract, title.text.rstrip() + abstract, key=misplaced)
+    if misplaced(text) > max(len(marked) / 2, 1):
+        raise source.error(f"most mentions of document {doc_id} do not fit its text", first)
     mentions = []
-    for number, line in rest:
-        cells = line.split("\t")
-        if cells[0].strip() != doc_id:
-            raise InputError(f"this line does not belong to document {doc_id}", source.path, number)
-        if len(cells) in (4, 5) and not cells[1].isdigit():  # A relation between two concepts.
-            continue
-        if len(cells) < 5 or not MENTION.match(line):
-            message = "a mention needs id, start, end, text and type, separated by tabs"
-            raise InputError(message, source.path, number)
-        start, end = int(cells[1]), int(cells[2])
-        if not start <= end <= len(text):
-            message = f"the span {start}..{end} lies outside document {doc_id} ({len(text)} characters)"
-            raise InputError(message, source.path, number)
-        score = float(cells[6]) if len(cells) > 6 and SCORE.fullmatch(cells[6]) else 1.0
-        first, last = (start, end) if start < end else (None, None)
-        for concept_id in split_ids(cells[5] if len(cells) > 5 else ""):
-            mentions.append(
-                Annotation(doc_id, first, last, text[start:end], concept_id, score, types=(cells[4],))
-            )
+    for number, found in marked:
+        if (span := found.extent()) and not span[0] <= span[1] <= len(text):
+            message = f"the span {span[0]}..{span[1]} lies outside document {doc_id} ({len(text)} characters)"
+            raise source.error(message, number)
+        mentions += [found.placed(doc_id, text, span, concept_id) for concept_id in split_ids(found.ids)]
     return corpus_document(doc_id, text, mentions, labelled)
-
-
-def _misplaced(lines: list[tuple[int, str]], text: str) -> int:
-    mentions = (line.split("\t") for _, line in lines if MENTION.match(line))
-    return sum(text[int(m[1]) : int(m[2])].split() != m[3].split() for m in mentions if m[3])
 
 
 def write(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:
@@ -102,8 +114,3 @@ def write(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation]]])
             )
             out.write("\t".join([document.id, *(one_line(str(cell)) for cell in cells)]) + "\n")
         out.write("\n")
-
-
-def one_line(text: str) -> str:
-    """A space for each tab and line break, so that offsets stay."""
-    return BREAKS.sub(" ", text)

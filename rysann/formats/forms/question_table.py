@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from rysann.documents import Document
 from rysann.errors import InputError
-from rysann.formats.corpora.pubtator import one_line
 from rysann.formats.forms.codes import Code, Revision
 from rysann.formats.reading import Entries, Options, counted, split_ids
+from rysann.formats.syntax.values import one_line
 from rysann.formats.tables.cells import CellEdits
 from rysann.formats.tables.delimited import as_text, from_text
 from rysann.formats.tables.table import Row, Table

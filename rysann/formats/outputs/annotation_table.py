@@ -1,18 +1,18 @@
 """The annotation table: a row for each mention."""
 
 import logging
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from operator import itemgetter
 from typing import TextIO
 
 from rysann.documents import Annotation, Document, RunnerUp
 from rysann.errors import InputError
-from rysann.formats.corpora.pubtator import one_line
 from rysann.formats.forms.question_table import SUGGESTED
 from rysann.formats.reading import counted
 from rysann.formats.source import Source
+from rysann.formats.syntax.values import TRUTH, number, one_line
 from rysann.formats.tables.delimited import as_text, from_text, quote, unquote
 from rysann.formats.tables.table import read_table
 
@@ -20,9 +20,8 @@ COLUMNS = (
     *("doc_id", "start", "end", "text", "concept_id", "score", "name", "types", "negated"),
     *("matched_name", "votes", "support", "uncertainty", "runners_up"),
 )
-TRUTH = {"1": True, "1.0": True, "true": True, "yes": True, "y": True}
-TRUTH |= {"0": False, "0.0": False, "false": False, "no": False, "n": False}
 RUNNER_UP = re.compile(r"(\S+) (.*) \(([^ ]+), ([^ ]+)\)")
+WHOLE_NUMBER = re.compile(r"([0-9]{1,12})(?:[.,]00?)?")
 A_FORM = "a form, not a file of annotations; annotate it to .tsv or .jsonl"
 Cell = str | int | float | None
 
@@ -68,19 +67,26 @@ def write_csv(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation
     write(out, results, ",")
 
 
-def read(source: Source) -> Iterator[Annotation]:
-    table = read_table(source, COLUMNS, quoted=False)
+def parse(source: Source, columns: Sequence[str] = COLUMNS) -> Iterator[tuple[int, Annotation]]:
+    """Each row with its line. Only these columns are read, and spans are left as they are written."""
+    table = read_table(source, columns, quoted=False)
     if table.column("concept_id") is None and table.column(SUGGESTED) is not None:
         raise InputError(A_FORM, table.path)
     table.require("doc_id")
     table.require("concept_id")
-    places = [table.column(name) for name in COLUMNS]
-    backwards = []
+    places = [table.column(name) if name in columns else None for name in COLUMNS]
+    # A column that is not there reads as the empty cell added to each row.
+    pick = itemgetter(*(len(table.header) if at is None else at for at in places))
     for line, cells in table.rows:
         try:
-            found = _annotation(["" if at is None else cells[at] for at in places])
+            yield line, _annotation(pick([*cells, ""]))
         except ValueError as error:
-            raise InputError(str(error), table.path, line) from error
+            raise source.error(str(error), line) from error
+
+
+def read(source: Source) -> Iterator[Annotation]:
+    backwards = []
+    for line, found in parse(source):
         if (found.start or 0) > (found.end or 0):  # Tools that match words in any order write these.
             backwards.append(line)
             found = found._replace(start=None, end=None)
@@ -88,12 +94,12 @@ def read(source: Source) -> Iterator[Annotation]:
     if backwards:
         message = "%s: ignored %s with the end before the start, the first on line %d; the concepts count"
         logging.getLogger("rysann").warning(
-            message, table.path, counted(len(backwards), "span"), backwards[0]
+            message, source.path, counted(len(backwards), "span"), backwards[0]
         )
 
 
-def _annotation(cells: list[str]) -> Annotation:
-    plain = [from_text(unquote(cell)) if cell[:1] in "\"'" else cell for cell in cells]
+def _annotation(cells: Sequence[str]) -> Annotation:
+    plain = [from_text(unquote(cell)) if cell and cell[0] in "\"'" else cell for cell in cells]
     doc_id, first, last, text, concept_id, score, name, types, negated, matched, votes, *rest = plain
     if not (doc_id and concept_id):
         raise ValueError("a row needs a doc_id and a concept_id")
@@ -111,29 +117,19 @@ def _annotation(cells: list[str]) -> Annotation:
         end,
         text,
         concept_id,
-        _number(score, "score") if score else 1.0,
+        number(score, "score") if score else 1.0,
         name,
         tuple(types.split("|")) if types else (),
         TRUTH.get(negated.lower()),
         matched,
-        _number(rest[0], "support") if rest[0] else None,
-        _number(rest[1], "uncertainty") if rest[1] else None,
+        number(rest[0], "support") if rest[0] else None,
+        number(rest[1], "uncertainty") if rest[1] else None,
         tuple(RunnerUp(r[1], r[2], float(r[3]), float(r[4])) for r in runners_up),
         tuple(votes.split("|")) if votes else (),
     )
 
 
-def _number(cell: str, column: str) -> float:
-    try:
-        value = float(cell.replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise ValueError(f"{column} is {cell!r}, not a number")
-    return value
-
-
 def _offset(cell: str, column: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,12}([.,]00?)?", cell):
-        raise ValueError(f"{column} is {cell!r}, not a whole number from 0 without separators")
-    return int(cell) if cell.isdigit() else int(_number(cell, column))
+    if whole := WHOLE_NUMBER.fullmatch(cell):
+        return int(whole[1])
+    raise ValueError(f"{column} is {cell!r}, not a whole number from 0 without separators")

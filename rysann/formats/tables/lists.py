@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from rysann.errors import InputError
 from rysann.files import PathLike, replacing
-from rysann.formats.outputs.annotation_table import TRUTH
 from rysann.formats.reading import counted
+from rysann.formats.syntax.values import TRUTH
 from rysann.formats.tables.delimited import as_text, from_text, quote
 from rysann.formats.tables.table import read_table
 

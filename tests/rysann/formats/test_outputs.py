@@ -137,7 +137,7 @@ def test_one_document_as_a_brat_pair(tmp_path):
     ("name", "content", "reason"),
     [
         ("a.tsv", "doc_id\tstart\tend\tconcept_id\na\tx\t3\tX:1\n", "line 2: start"),
-        ("a.tsv", "doc_id\tconcept_id\tscore\na\tX:1\tnan\n", "line 2: score"),
+        ("a.tsv", "doc_id\tconcept_id\tscore\na\tX:1\tnan\n", "line 2: the score"),
         ("a.tsv", "doc_id\tcode\na\tX:1\n", "no column 'concept_id'"),
         ("a.jsonl", '{"rysann_format": 2}', "upgrade"),
         ("a.jsonl", '{"rysann_format": 1, "id": "a", "annotations": [{}]}', "line 1: a malformed"),

@@ -77,7 +77,7 @@ def write_annotations(
             write_rows(scratch, annotation_table.rows(results))
     elif ending and not name.endswith(".form.tsv"):
         module, function = WRITERS[ending]
-        with _scratch(target) as scratch, _open_text(scratch) as out:
+        with text_output(target) as out:
             getattr(import_module(f"rysann.formats.{module}"), function)(out, results)
     else:
         forms = "a form is written back only from one input file of the same kind"
@@ -135,9 +135,11 @@ def _scratch(path: Path) -> Iterator[Path]:
         raise InputError(f"cannot write it: {error.strerror or error}", path) from error
 
 
-def _open_text(path: Path) -> TextIO:
+@contextmanager
+def text_output(path: Path) -> Iterator[TextIO]:
+    """A file that is written whole or not at all, and gzipped if its name says so."""
     # Without the mark, Excel reads a CSV file in the local code page.
     encoding = "utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8"
-    if path.suffix.lower() == ".gz":
-        return gzip.open(path, "wt", encoding=encoding, newline="")
-    return path.open("w", encoding=encoding, newline="")
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with _scratch(path) as scratch, opener(scratch, "wt", encoding=encoding, newline="") as out:
+        yield out

@@ -1,0 +1,40 @@
+"""A mention as BioC, brat or PubTator writes it. A corpus and a tool's output are both read from these."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rysann.documents import Annotation, Document
+
+Span = tuple[int, int]
+
+
+class Standoff(NamedTuple):
+    """Not yet checked against any text. `parts` is empty for a concept with no span.
+
+    `ids` may be a composite, and `other_ids` names the same concept in other vocabularies.
+    """
+
+    parts: tuple[Span, ...]
+    text: str
+    types: tuple[str, ...]
+    ids: str = ""
+    score: float = 1.0
+    negated: bool | None = None
+    name: str = ""
+    votes: tuple[str, ...] = ()
+    other_ids: tuple[str, ...] = ()
+
+    def extent(self) -> Span | None:
+        """From the first start to the last end."""
+        return (min(p[0] for p in self.parts), max(p[1] for p in self.parts)) if self.parts else None
+
+    def placed(self, doc_id: str, text: str, span: Span | None, concept_id: str) -> Annotation:
+        start, end = span or (None, None)
+        covered = text[start:end] if span else ""
+        labels = self.score, self.name, self.types, self.negated
+        return Annotation(doc_id, start, end, covered, concept_id, *labels, votes=self.votes)
+
+
+def corpus_document(doc_id: str, text: str, mentions: Sequence[Annotation], labelled: bool) -> Document:
+    concepts = frozenset(mention.concept_id for mention in mentions) if labelled else None
+    return Document(doc_id, text, concepts=concepts, mentions=tuple(mentions))
