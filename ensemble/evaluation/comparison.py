@@ -8,7 +8,7 @@ from ensemble.evaluation.corpus import Corpus
 from ensemble.evaluation.experiments import Trial, Trials
 from ensemble.evaluation.lineups import DEFAULT, PAPER
 from ensemble.evaluation.methods import LEARNERS, Combiner, Merge, Method, Row
-from ensemble.evaluation.studies.significance import bootstrap, interval
+from ensemble.evaluation.significance import bootstrap, interval
 from ensemble.fusion.merges import intersected
 from rysann.documents import Document
 from rysann.errors import InputError

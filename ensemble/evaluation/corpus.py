@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble.evaluation.metrics import labelled
-from ensemble.evaluation.studies.significance import Counts
+from ensemble.evaluation.significance import Counts
 from ensemble.fusion.training.gold import current_ids
 from rysann.arrays import pair_keys
 from rysann.documents import Document

@@ -10,7 +10,7 @@ from ensemble.ensemble import Ensemble
 from ensemble.evaluation.corpus import Corpus, Split
 from ensemble.evaluation.lineups import pool_of, presets
 from ensemble.evaluation.methods import Combiner, Merge, Method
-from ensemble.evaluation.studies.significance import Counts, stacked
+from ensemble.evaluation.significance import Counts, stacked
 from ensemble.fusion.decisions import decide
 from ensemble.fusion.merges import merge
 from ensemble.fusion.model.model import Model

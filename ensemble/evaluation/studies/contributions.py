@@ -11,7 +11,7 @@ from ensemble.evaluation.experiments import Trial, Trials
 from ensemble.evaluation.lineups import DEFAULT, PAPER
 from ensemble.evaluation.methods import Combiner, Row
 from ensemble.evaluation.metrics import ratio
-from ensemble.evaluation.studies.significance import difference
+from ensemble.evaluation.significance import difference
 from ensemble.evaluation.studies.subsets import subset_scores
 from ensemble.fusion.decisions import decide
 from ensemble.fusion.pool import BUILT_IN, Pool

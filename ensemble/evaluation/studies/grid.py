@@ -7,7 +7,7 @@ from typing import Any
 
 from ensemble.evaluation.experiments import Trial, Trials
 from ensemble.evaluation.methods import LEARNERS, Combiner, Row
-from ensemble.evaluation.studies.significance import MEASURES, Counts, difference, stacked
+from ensemble.evaluation.significance import MEASURES, Counts, difference, stacked
 
 SIZES = (50, 100, 200)
 TP_RATIOS = (0.2, 0.3, 0.4, 0.5)

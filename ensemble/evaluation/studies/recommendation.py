@@ -9,7 +9,7 @@ from ensemble.evaluation.corpus import Split
 from ensemble.evaluation.experiments import Trial, Trials
 from ensemble.evaluation.lineups import PAPER
 from ensemble.evaluation.methods import LEARNED, MEMBER, MERGE, Combiner, Merge, Method, Row
-from ensemble.evaluation.studies.significance import difference, holm, permutation_test, t_test
+from ensemble.evaluation.significance import difference, holm, permutation_test, t_test
 from ensemble.evaluation.studies.subsets import subset_scores
 
 ALPHA = 0.05

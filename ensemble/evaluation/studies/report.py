@@ -12,9 +12,9 @@ from typing import Any
 import jinja2
 
 from ensemble.evaluation.methods import Row
+from ensemble.evaluation.significance import BOOTSTRAPS, PERMUTATIONS
 from ensemble.evaluation.studies.figures import figures
 from ensemble.evaluation.studies.recommendation import ALPHA
-from ensemble.evaluation.studies.significance import BOOTSTRAPS, PERMUTATIONS
 from ensemble.evaluation.studies.subsets import MOST_MEMBERS
 from rysann.errors import InputError
 from rysann.files import PathLike, replacing

@@ -19,8 +19,7 @@ from ensemble.evaluation.lineups import (
     without,
 )
 from ensemble.evaluation.methods import ENSEMBLE, MEMBER, Combiner, Method, Row
-from ensemble.evaluation.studies import contributions, grid, provenance
-from ensemble.evaluation.studies import recommendation as choosing
+from ensemble.evaluation.studies import contributions, grid, provenance, recommendation
 from ensemble.evaluation.studies.mistakes import cases_of, mistake_tables
 from ensemble.evaluation.studies.subsets import subset_rows
 from rysann.documents import Document
@@ -98,14 +97,14 @@ def study(
     on_folds = [Trial(each, corpus.folds, fold_samples if each.size else 1) for each in combiners]
     trials.run([*main, *cells.values(), *curve, untrained, *reduced.values(), *on_folds], jobs, scheduler)
 
-    best = choosing.finalists(trials, combiners, corpus.folds, fold_samples)
-    role = choosing.winner(best)
+    best = recommendation.finalists(trials, combiners, corpus.folds, fold_samples)
+    role = recommendation.winner(best)
     chosen = {name: reported(method) for name, (method, _) in best.items()}
     sources = provenance.Sources(inputs, options, ensemble.preset, seed)
     choices = [
         {
             "choice": name,
-            "set_up": choosing.describe(method, titles),
+            "set_up": recommendation.describe(method, titles),
             "training_f1": f1,
             **figures,
             "recommended": name == role,
@@ -117,12 +116,12 @@ def study(
     ]
     members = {f"{trial.method.name} alone": trial for trial in main if trial.method.kind == MEMBER}
     effects = grid.effects_of(trials, cells)
-    rivals = {"learned": choosing.BEST_LEARNED, "set merge": choosing.BEST_PAPER_MERGE}
+    rivals = {"learned": recommendation.BEST_LEARNED, "set merge": recommendation.BEST_PAPER_MERGE}
     fusions = {kind: trials.counts(chosen[name]) for kind, name in rivals.items() if name in chosen}
     tables = {
         "choices": choices,
         "methods": method_rows(trials, main),
-        "tests": choosing.comparison_rows(trials, chosen, members, role),
+        "tests": recommendation.comparison_rows(trials, chosen, members, role),
         "subsets": subset_rows(trials),
         "findings": grid.finding_rows(effects, fusions, seed),
         "grid": grid.grid_rows(trials, cells, titles),
@@ -140,8 +139,8 @@ def study(
         "speed": contributions.speed_rows(trials),
         "inputs": sources.rows(),
     }
-    after_choosing = None if corpus.test else choosing.f1_of_choosing(trials, combiners, fold_samples)
-    verdict = "\n".join(choosing.verdict(choices, tables["tests"], after_choosing))
+    after_choosing = None if corpus.test else recommendation.f1_of_choosing(trials, combiners, fold_samples)
+    verdict = "\n".join(recommendation.verdict(choices, tables["tests"], after_choosing))
     context = {
         "tested": bool(corpus.test),
         "folds": f"{len(corpus.folds)} folds by {corpus.unit}",

@@ -8,7 +8,7 @@ from ensemble.evaluation.corpus import Split, answered
 from ensemble.evaluation.experiments import Trial, Trials
 from ensemble.evaluation.methods import Merge, Row
 from ensemble.evaluation.metrics import f_measure, ratio
-from ensemble.evaluation.studies.significance import MEASURES
+from ensemble.evaluation.significance import MEASURES
 from rysann.arrays import pair_keys
 
 MOST_MEMBERS = 13  # 53,248 merges

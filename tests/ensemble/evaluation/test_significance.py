@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import f1_score, precision_score, recall_score
 
-from ensemble.evaluation.studies.significance import (
+from ensemble.evaluation.significance import (
     Counts,
     bootstrap,
     holm,
