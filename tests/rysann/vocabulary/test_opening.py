@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from rysann.errors import InputError
-from rysann.vocabulary import index_cache as opening
+from rysann.vocabulary import index_cache
 from rysann.vocabulary.index_cache import build_store, open_store
 from rysann.vocabulary.vocabulary import Vocabulary
 
@@ -63,7 +63,7 @@ def test_rival_first_builds_and_then_a_hit_without_polars(source):
     rivals = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(2)]
     assert [rival.wait() for rival in rivals] == [0, 0]
     assert subprocess.check_output(command, text=True).strip() == "False"
-    assert len(list((opening.cache_folder() / "indexes").iterdir())) == 1
+    assert len(list((index_cache.cache_folder() / "indexes").iterdir())) == 1
 
 
 def test_a_ready_index_accepts_only_its_own_filters(source):

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rysann.vocabulary import terminology as shapes
+from rysann.vocabulary import terminology
 from rysann.vocabulary.sources import read_terminology
 
 
@@ -14,15 +14,15 @@ def read():
         found = read_terminology(sources, **filters)
         tables = (found.concepts, found.names, found.relations, found.aliases)
         assert [each.schema for each in tables] == [
-            shapes.CONCEPTS,
-            shapes.NAMES,
-            shapes.RELATIONS,
-            shapes.ALIASES,
+            terminology.CONCEPTS,
+            terminology.NAMES,
+            terminology.RELATIONS,
+            terminology.ALIASES,
         ]
         assert not any(column.has_nulls() for table in tables for column in table)
         assert found.concepts["id"].is_unique().all()
         assert found.names.select("concept", "name").is_unique().all()
-        assert sorted(found.names.filter(kind=shapes.PREFERRED)["concept"]) == list(
+        assert sorted(found.names.filter(kind=terminology.PREFERRED)["concept"]) == list(
             range(len(found.concepts))
         )
         ids = found.concepts["id"].to_list()
