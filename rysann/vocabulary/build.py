@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rysann.vocabulary.terminology import Terminology
 
 # Raise this when the same source would give another index, so that cached ones are built again.
-BUILD_REVISION = 2
+BUILD_REVISION = 3
 
 
 def build_index(terminology: "Terminology", path: PathLike, facts: Mapping[str, Any] | None = None) -> None:
@@ -62,14 +62,14 @@ def _arrays(terminology: "Terminology") -> "Arrays":
     yield "ids.concept", identifiers["concept"].to_numpy()[order]
     del identifiers, keys, order
 
-    concepts = terminology.concepts
-    names = terminology.names.sort("concept", "kind", maintain_order=True)
+    concepts, names = terminology.concepts, terminology.names
     concept = names["concept"].to_numpy()
     name_offsets = offsets_of(np.bincount(concept, minlength=len(concepts)))
     titles = names["name"].gather(name_offsets[:-1]).str.replace_all(SEPARATOR, " ")
     cards = pl.concat_str("id", pl.lit(titles), "types", separator=SEPARATOR)
     yield from layout.strings("concept.card", concepts.select(cards).to_series())
     yield from layout.strings("concept.definition", concepts["definition"])
+    yield "concept.position", terminology.positions
     yield "concept.names.offsets", name_offsets.astype(np.uint32)
     yield from layout.strings("name.text", names["name"])
     yield "name.facts", np.column_stack([concept, names["kind"].to_numpy()]).astype(np.int32)

@@ -5,8 +5,9 @@ import logging
 import re
 import tempfile
 import zipfile
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from rysann.errors import InputError
 from rysann.files import PathLike
@@ -17,6 +18,11 @@ from rysann.vocabulary.store import Store
 log = logging.getLogger("rysann")
 
 _TIMEOUT_SECONDS = 30
+_DATED_CUI_MAP = re.compile(rb"nci_code_cui_map_[0-9]{6}\.dat")
+
+
+class _Absent(InputError):
+    """The server works, but does not give this file."""
 
 
 def download(name: str, target: PathLike | None = None, url: str | None = None) -> Store:
@@ -40,6 +46,8 @@ def download(name: str, target: PathLike | None = None, url: str | None = None) 
                 for choices in _addresses(name, url):
                     address = _fetch(choices, Path(scratch) / "file")
                     archive.write(Path(scratch) / "file", PurePosixPath(urlsplit(address).path).name or name)
+                if PUBLISHED[name].cui_maps and _fetch_cui_map(name, address, Path(scratch) / "file"):
+                    archive.write(Path(scratch) / "file", "cui_map.dat")
             try:
                 store = open_store(fresh)
             except InputError as error:
@@ -54,13 +62,33 @@ def download(name: str, target: PathLike | None = None, url: str | None = None) 
 
 def _addresses(name: str, url: str | None) -> list[list[str]]:
     """For each file, the addresses to try in turn."""
-    folder, files = PUBLISHED[name]
+    folder, files, _ = PUBLISHED[name]
     if url is not None and not url.endswith("/") and len(files) == 1:
         return [[url]]
     folder = (url or folder).rstrip("/") + "/"
     now = datetime.date.today().year
     years = (now, now + 1, now - 1)  # editions change over around New Year
     return [list(dict.fromkeys(folder + file.format(year=year) for year in years)) for file in files]
+
+
+def _fetch_cui_map(name: str, beside: str, path: Path) -> bool:
+    """Whether there is one. Its name holds a date, so the folder's listing is asked first."""
+    from rysann.vocabulary.sources.ncit import is_cui_map
+
+    listed: list[str] = []
+    with suppress(InputError):
+        _fetch([urljoin(beside, ".")], path)
+        listed = sorted(map(bytes.decode, _DATED_CUI_MAP.findall(path.read_bytes())), reverse=True)
+    for file in dict.fromkeys([*listed[:1], *PUBLISHED[name].cui_maps]):
+        with suppress(_Absent):
+            _fetch([urljoin(beside, file)], path)
+            if is_cui_map(path.read_text("latin-1")):  # some servers answer any address with a page
+                return True
+    log.warning(
+        "No map of codes to CUIs was found, so the output of tools that give CUIs cannot be used. "
+        "Fetch nci_code_cui_map_*.dat from NCI, and give it as a further source"
+    )
+    return False
 
 
 def _fetch(addresses: list[str], path: Path) -> str:
@@ -77,7 +105,8 @@ def _fetch(addresses: list[str], path: Path) -> str:
             if status != 404 or address == addresses[-1]:
                 reason = f"the server answered {status}" if status else getattr(error, "strerror", None)
                 reason = reason or f"the connection failed ({type(error).__name__})"
-                raise InputError(f"cannot download {shown}: {reason}") from None
+                failure = _Absent if status in (401, 403, 404) else InputError
+                raise failure(f"cannot download {shown}: {reason}") from None
         else:
             break
     return address

@@ -76,7 +76,7 @@ def identifier_table(terminology: "Terminology") -> "pl.DataFrame":
     """Each `key` once, with its `concept`.
 
     An own id beats an alternative, obsolete or retired one, which beats a cross-reference. Among equals the
-    first in the source wins; readers list the concept that a shared code chiefly stands for first.
+    first in the terminology wins.
     """
     import polars as pl
 

@@ -6,6 +6,8 @@ import json
 import logging
 import os
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +24,7 @@ Sources = PathLike | Sequence[PathLike]
 Filters = dict[str, Any]
 
 # Raise this when a reader gives another result for the same file, so that cached indexes are built again.
-READER_REVISION = 2
+READER_REVISION = 3
 # Larger files are known by name, size, time of change and their two ends, so that a cache hit stays quick.
 _LARGEST_HASHED = 16 << 20
 _SAMPLED = 1 << 16
@@ -57,7 +59,7 @@ def open_store(
     if (ready := _ready_store(given, filters)) is not None:
         return ready
     paths = [_located(each) for each in given]
-    cached = cache_folder() / "indexes" / f"{_cache_key(paths, filters)}.index"
+    *outdated, cached = _cache_paths(paths, filters)
     if cached.is_file():
         try:
             return EmbeddedStore(cached)
@@ -70,7 +72,11 @@ def open_store(
         raise InputError(message, cached.parent) from error
     log.info("Indexing %s; later runs will use the cached index", ", ".join(path.name for path in paths))
     # Rival first builds write the same index, and each puts its own in place atomically.
-    return _build(paths, cached, filters)
+    store = _build(paths, cached, filters)
+    for path in outdated:
+        with suppress(OSError):  # mostly there is none, and Windows keeps one that is open
+            path.unlink()
+    return store
 
 
 def build_store(
@@ -210,15 +216,18 @@ def _compared(name: str, values: Sequence[str]) -> set[str]:
     return {canonical(value, ()) if name == "roots" else value.casefold() for value in values}
 
 
-def _cache_key(paths: Sequence[Path], filters: Filters) -> str:
+def _cache_paths(paths: Sequence[Path], filters: Filters) -> list[Path]:
+    """Where each revision keeps the index of these sources, with the present one last."""
     from rysann.vocabulary.build import BUILD_REVISION
 
     try:
         identities = [_identity(path) for path in paths]
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}", error.filename) from error
-    recipe = [INDEX_FORMAT, BUILD_REVISION, READER_REVISION, filters, identities]
-    return hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:32]
+    revisions = product(*(range(1, last + 1) for last in (INDEX_FORMAT, BUILD_REVISION, READER_REVISION)))
+    recipes = (json.dumps([*revision, filters, identities]).encode() for revision in revisions)
+    folder = cache_folder() / "indexes"
+    return [folder / f"{hashlib.sha256(recipe).hexdigest()[:32]}.index" for recipe in recipes]
 
 
 def _identity(path: Path) -> list[Any]:

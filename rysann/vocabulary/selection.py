@@ -15,11 +15,13 @@ log = logging.getLogger("rysann")
 
 
 def select(
-    terminology: Terminology, roots: Sequence[str], types: Sequence[str], type_names: Mapping[str, str]
+    terminology: Terminology,
+    in_use: np.ndarray,
+    roots: Sequence[str],
+    types: Sequence[str],
+    type_names: Mapping[str, str],
 ) -> Terminology:
     """`type_names` gives the long names of types that are stored as codes."""
-    if not roots and not types:
-        return terminology
     kept = np.ones(terminology.concepts.height, bool)
     if roots:
         kept &= _descendants(terminology, _root_rows(terminology, roots))
@@ -27,11 +29,18 @@ def select(
         kept &= _of_types(terminology, types, type_names)
     if not kept.any():
         raise InputError(f"no concept under {', '.join(roots)} has the type {' or '.join(types)}")
-    rows = pl.Series(np.where(kept, np.cumsum(kept) - 1, -1), dtype=pl.Int32)
+    # Released models learnt these shares, and obsolete concepts counted in them.
+    positions = terminology.positions[kept].argsort().argsort() / kept.sum()
+    terminology = replace(terminology, positions=positions[in_use[kept]])
+    if obsolete := (kept & ~in_use).sum():
+        log.info("Left out %s obsolete concepts", f"{obsolete:,}")
+    kept &= in_use
+    if kept.all():
+        return terminology
+    rows = pl.Series(np.cumsum(kept) - 1, dtype=pl.Int32).scatter(np.flatnonzero(~kept), None)
 
     def renumber(table: pl.DataFrame, *columns: str) -> pl.DataFrame:
-        table = table.with_columns(rows.gather(table[column]).alias(column) for column in columns)
-        return table.filter(pl.col(column) >= 0 for column in columns)
+        return table.with_columns(rows.gather(table[column]).alias(column) for column in columns).drop_nulls()
 
     return replace(
         terminology,

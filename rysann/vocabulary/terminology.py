@@ -1,7 +1,8 @@
-"""A vocabulary as its source gives it: four column tables, with no Python object per name."""
+"""A vocabulary as its source gives it: column tables, with no Python object per name."""
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 # What a name is to its concept. LOOSE stands for broad, narrow and related synonyms.
@@ -17,10 +18,12 @@ ALIASES = pl.Schema({"alias": pl.String, "concept": pl.Int32, "is_xref": pl.Bool
 class Terminology:
     """`concept` and `other` are row numbers of `concepts`. No column holds a null.
 
-    concepts: `types` are joined by "|".
-    names: each concept has exactly one PREFERRED name, and no name twice. Any order.
+    concepts: in order of id. `types` are joined by "|".
+    names: each concept has exactly one PREFERRED name, and no name twice. In order of concept and kind.
     relations: a pair needs only one direction, and may repeat. `is_parent` says that `other` is broader.
-    aliases: alternative, obsolete and retired ids, and (`is_xref`) codes of other vocabularies.
+    aliases: alternative, obsolete and retired ids, and (`is_xref`) codes of other vocabularies. Of
+        rivals for one alias, the best is first.
+    positions: where each concept stood in the source. Nothing else depends on the order of its rows.
     """
 
     title: str
@@ -29,3 +32,4 @@ class Terminology:
     names: pl.DataFrame
     relations: pl.DataFrame
     aliases: pl.DataFrame
+    positions: np.ndarray

@@ -12,7 +12,7 @@ from rysann.vocabulary.sources.archives import SourceFile, unpack
 from rysann.vocabulary.sources.draft import Draft, assemble
 from rysann.vocabulary.sources.mesh import is_mesh, read_mesh
 from rysann.vocabulary.sources.metathesaurus import read_metathesaurus
-from rysann.vocabulary.sources.ncit import is_ncit, read_ncit
+from rysann.vocabulary.sources.ncit import is_cui_map, is_ncit, read_cui_map, read_ncit
 from rysann.vocabulary.sources.obo import is_obo, read_obo
 from rysann.vocabulary.sources.rrf import names_table_in, table_of
 from rysann.vocabulary.sources.table import read_vocabulary_table
@@ -51,9 +51,11 @@ def read_terminology(
             if language.upper() != "ENG":
                 log.warning("Only UMLS can be filtered by language; all names are kept")
         drafts = [_read(each, sabs, language) for each in found]
+        if all(draft.names.is_empty() for draft in drafts):
+            raise InputError("a map of codes to CUIs has no concepts; give NCIt's own file too", sources[0])
         type_names = {code: name for draft in drafts for code, name in draft.type_names.items()}
-        terminology = assemble(drafts)
-    return select(terminology, roots, types, type_names)
+        terminology, in_use = assemble(drafts)
+    return select(terminology, in_use, roots, types, type_names)
 
 
 def _find(sources: Sequence[PathLike], archives: ExitStack) -> list[SourceFile | Release]:
@@ -85,7 +87,8 @@ def _find(sources: Sequence[PathLike], archives: ExitStack) -> list[SourceFile |
 def _vocabularies_among(files: list[SourceFile], source: Path) -> list[SourceFile]:
     chosen = []
     for file in files:
-        if file.is_named or (file.suffix in _SUFFIXES and not file.stem.lower().startswith(_NOTES)):
+        is_likely = file.suffix in _SUFFIXES and not file.stem.lower().startswith(_NOTES)
+        if file.is_named or is_likely or (file.suffix == ".dat" and is_cui_map(_head(file))):
             chosen.append(file)
         else:
             log.info("%s is passed over", file.path)
@@ -113,6 +116,8 @@ def _read(found: SourceFile | Release, sabs: Sequence[str], language: str) -> Dr
     if isinstance(found, dict):
         file = next(iter(found.values()))[0]
         draft = read_metathesaurus(found, not next(iter(found)).startswith("MR"), sabs, language)
+    elif is_cui_map(_head(found)):
+        return read_cui_map(found)
     else:
         file, draft = found, _read_file(found)
     if draft.names.is_empty():

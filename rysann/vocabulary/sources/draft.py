@@ -21,18 +21,19 @@ from rysann.vocabulary.terminology import (
 
 log = logging.getLogger("rysann")
 
-DRAFT_NAMES = pl.Schema({"id": pl.String, "name": pl.String, "kind": pl.UInt8})
+DRAFT_NAMES = pl.Schema({"id": pl.String, "name": pl.String, "kind": pl.UInt8, "rank": pl.UInt8})
 DRAFT_DEFINITIONS = pl.Schema({"id": pl.String, "definition": pl.String})
 DRAFT_TYPES = pl.Schema({"id": pl.String, "type": pl.String})
-DRAFT_ALIASES = pl.Schema({"alias": pl.String, "id": pl.String, "is_xref": pl.Boolean})
+DRAFT_ALIASES = pl.Schema({"alias": pl.String, "id": pl.String, "is_xref": pl.Boolean, "rank": pl.UInt8})
 DRAFT_RELATIONS = pl.Schema({"id": pl.String, "other": pl.String, "is_parent": pl.Boolean})
 _LONGEST_REPLACEMENT_CHAIN = 16
 
 
 @dataclass
 class Draft:
-    """An id is a concept if it has a name. Of rival preferred names or definitions, the first wins.
+    """An id is a concept if it has a name. The order of rows settles nothing.
 
+    Of rival names or aliases, the earlier source wins, then the lower `rank`, then the lower name or id.
     Relations come in blocks, since UMLS has too many to hold as strings.
     """
 
@@ -44,16 +45,17 @@ class Draft:
     aliases: pl.DataFrame
     relations: Iterable[pl.DataFrame]
     type_names: Mapping[str, str] = field(default_factory=dict)
+    obsolete: Sequence[str] = ()
 
 
 class Rows:
     """A draft that is filled row by row."""
 
     def __init__(self) -> None:
-        self.names: list[tuple[str, str, int]] = []
+        self.names: list[tuple[str, str, int, int]] = []
         self.definitions: list[tuple[str, str]] = []
         self.types: list[tuple[str, str]] = []
-        self.aliases: list[tuple[str, str, bool]] = []
+        self.aliases: list[tuple[str, str, bool, int]] = []
         self.relations: list[tuple[str, str, bool]] = []
 
     def add(
@@ -69,16 +71,16 @@ class Rows:
         alternatives: Iterable[str] = (),
         xrefs: Iterable[str] = (),
     ) -> None:
-        """The first name is the preferred one."""
-        self.names += [(concept, name, SYNONYM if rank else PREFERRED) for rank, name in enumerate(names)]
-        self.names += [(concept, name, LOOSE) for name in loose]
+        """The first name is the preferred one, unless it is empty."""
+        self.names += [(concept, name, SYNONYM if at else PREFERRED, 0) for at, name in enumerate(names)]
+        self.names += [(concept, name, LOOSE, 0) for name in loose]
         if definition:
             self.definitions.append((concept, definition))
         self.types += [(concept, each) for each in types]
         self.relations += [(concept, other, True) for other in parents]
         self.relations += [(concept, other, False) for other in related]
-        self.aliases += [(alias, concept, False) for alias in alternatives]
-        self.aliases += [(alias, concept, True) for alias in xrefs]
+        self.aliases += [(alias, concept, False, 0) for alias in alternatives]
+        self.aliases += [(alias, concept, True, 0) for alias in xrefs]
 
     def draft(self, title: str, release: str = "") -> Draft:
         def table(rows: Sequence[tuple], schema: pl.Schema) -> pl.DataFrame:
@@ -99,17 +101,22 @@ def split_list(cell: str) -> list[str]:
     return [item.strip() for item in cell.split("|") if item.strip()]
 
 
-def assemble(drafts: Sequence[Draft]) -> Terminology:
-    """This uses the drafts up: each table is let go once it is numbered."""
+def assemble(drafts: Sequence[Draft]) -> tuple[Terminology, np.ndarray]:
+    """Also which concepts are in use. This uses the drafts up: each table is let go once it is numbered."""
     for draft in drafts:
         draft.names = draft.names.with_columns(_tidy(draft.names["name"])).filter(pl.col("name") != "")
-    ids, numbering = number_ids([draft.names["id"] for draft in drafts])
+    concepts, numbering = number_ids([draft.names["id"] for draft in drafts])
+    in_use = np.zeros(concepts.height, bool)
+    for draft in drafts:
+        ids = draft.names["id"]
+        in_use[numbering(ids.filter(~ids.is_in(draft.obsolete))).to_numpy()] = True
 
     def take(table: str) -> pl.DataFrame:
-        rows = pl.concat(getattr(draft, table) for draft in drafts)
-        for draft in drafts:
-            setattr(draft, table, rows.clear())
-        return rows
+        parts = []
+        for number, draft in enumerate(drafts):
+            parts.append(getattr(draft, table).with_columns(source=number))
+            setattr(draft, table, pl.DataFrame())
+        return pl.concat(parts)
 
     def numbered(table: str) -> pl.DataFrame:
         rows = take(table)
@@ -117,14 +124,16 @@ def assemble(drafts: Sequence[Draft]) -> Terminology:
 
     names = _names(numbered("names"))
     aliases = _aliases(take("aliases"), numbering)
-    return Terminology(
+    terminology = Terminology(
         " + ".join(dict.fromkeys(draft.title for draft in drafts)),
         " + ".join(dict.fromkeys(draft.release for draft in drafts if draft.release)),
-        _concepts(ids, numbered("definitions"), numbered("types")),
+        _concepts(concepts["id"], numbered("definitions"), numbered("types")),
         names,
         _relations(drafts, numbering, aliases),
         aliases,
+        concepts["position"].to_numpy(),
     )
+    return terminology, in_use
 
 
 def _tidy(names: pl.Series) -> pl.Series:
@@ -140,12 +149,13 @@ def _once(text: str) -> pl.Expr:
 
 
 def _names(names: pl.DataFrame) -> pl.DataFrame:
-    order = np.argsort(
-        names["concept"].to_numpy().astype(np.int64) << 8 | names["kind"].to_numpy(), kind="stable"
-    )
+    # One packed number sorts faster than its four columns.
+    key = pl.col("concept").cast(pl.Int64) * 4 + pl.col("kind")
+    key = (key * (1 << 20) + pl.col("source")) * 256 + pl.col("rank")
+    names = names.sort(key, "name")
     is_first = pl.col("concept").diff().fill_null(1) != 0
     kind = pl.when(is_first).then(PREFERRED).otherwise(pl.col("kind").clip(SYNONYM))
-    return names[order].filter(_once("name")).select("concept", "name", kind=kind).cast(NAMES)
+    return names.filter(_once("name")).select("concept", "name", kind=kind).cast(NAMES)
 
 
 def _concepts(ids: pl.Series, definitions: pl.DataFrame, types: pl.DataFrame) -> pl.DataFrame:
@@ -155,9 +165,11 @@ def _concepts(ids: pl.Series, definitions: pl.DataFrame, types: pl.DataFrame) ->
         at[facts["concept"].to_numpy()] = np.arange(facts.height)
         return pl.concat([facts[column], pl.Series([""])]).gather(at)
 
+    length = pl.col("definition").str.len_bytes()
+    definitions = definitions.sort("source", length, "definition", descending=[False, True, False])
     types = types.select("concept", "type").filter(_once("type"))
     several = types.filter(pl.col("concept").is_duplicated()).group_by("concept").agg("type")
-    types = pl.concat([several.with_columns(pl.col("type").list.join("|")), types])
+    types = pl.concat([several.with_columns(pl.col("type").list.sort().list.join("|")), types])
     return pl.DataFrame([ids, spread(definitions, "definition"), spread(types, "type")], CONCEPTS)
 
 
@@ -165,16 +177,17 @@ def _aliases(aliases: pl.DataFrame, numbering: Lookup) -> pl.DataFrame:
     aliases = aliases.with_columns(concept=numbering(aliases["id"]))
     # An id that is itself a concept stays itself.
     aliases = aliases.filter(numbering(aliases["alias"]).is_null())
-    settled = [aliases.drop_nulls("concept").select(ALIASES.names())]
+    best_first = ("source", "rank", "concept")
+    settled = [aliases.drop_nulls("concept").sort(best_first).select(ALIASES.names())]
     waiting = aliases.filter(pl.col("concept").is_null()).drop("concept")
     # A replacement may have been replaced in its turn.
     for _ in range(_LONGEST_REPLACEMENT_CHAIN):
         successors = settled[-1].filter(~pl.col("is_xref")).select(id="alias", concept="concept")
-        found = waiting.join(successors.unique("id", keep="first"), on="id", maintain_order="left")
+        found = waiting.join(successors.unique("id", keep="first"), on="id")
         if found.is_empty():
             break
-        settled.append(found.select(ALIASES.names()))
-        waiting = waiting.join(successors, on="id", how="anti", maintain_order="left")
+        settled.append(found.sort(best_first).select(ALIASES.names()))
+        waiting = waiting.join(successors, on="id", how="anti")
     return pl.concat(settled).cast(ALIASES)
 
 

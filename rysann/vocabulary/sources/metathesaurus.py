@@ -68,38 +68,31 @@ class _Reader:
         return pl.concat([pl.DataFrame(schema=schema), *blocks])
 
     def atoms(self) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """Names, and source codes with the likeliest concept of each first."""
+        """Names and source codes. Headings outrank other atoms."""
         names = [
             self.gather(
                 "NAMES",
                 "CUI NAME SUPPRESS",
                 DRAFT_NAMES,
-                lambda rows: rows.filter(_USABLE).select(id="CUI", name="NAME", kind=PREFERRED),
+                lambda rows: rows.filter(_USABLE).select(id="CUI", name="NAME", kind=PREFERRED, rank=0),
             )
         ]
-        codes = [[pl.DataFrame(schema=DRAFT_ALIASES)], []]
+        codes = [pl.DataFrame(schema=DRAFT_ALIASES)]
         present: set[tuple[str, str]] = set()
         kind = pl.when(TS="P", STT="PF").then(PREFERRED).otherwise(SYNONYM).cast(pl.UInt8)
+        rank = pl.when(_USABLE & pl.col("TTY").is_in(_HEADINGS)).then(1).otherwise(2).cast(pl.UInt8)
         wanted = "CUI TS STT SDUI SAB TTY CODE STR SUPPRESS" + ("" if self.is_medgen else " LAT")
         for rows in self.blocks(f"{self.family}CONSO", wanted):
             rows = rows.with_columns(LAT=pl.lit(self.language)) if self.is_medgen else rows
             present.update(rows.select("LAT", "SAB").unique().fill_null("").rows())
             usable = rows.filter(_USABLE, self.from_sabs, LAT=self.language)
-            names.append(usable.select(id="CUI", name="STR", kind=kind).drop_nulls())
+            names.append(usable.select(id="CUI", name="STR", kind=kind, rank=rank).drop_nulls())
             coded = rows.filter(pl.col("LAT").is_in(["ENG", self.language]), pl.col("CODE") != "NOCODE")
-            coded = coded.select(
-                alias=_code(), id="CUI", is_xref=True, chief=_USABLE & pl.col("TTY").is_in(_HEADINGS)
-            )
-            coded = coded.sort("chief", descending=True, nulls_last=True, maintain_order=True)
-            coded = coded.drop_nulls("alias").unique("alias", keep="first", maintain_order=True)
-            for rank, chosen in enumerate(
-                (coded["chief"].fill_null(False), ~coded["chief"].fill_null(False))
-            ):
-                codes[rank].append(coded.filter(chosen).drop("chief"))
+            codes.append(coded.select(alias=_code(), id="CUI", is_xref=True, rank=rank).drop_nulls().unique())
         self.check_filters(present)
         if self.sabs:  # NAMES must not bring back the concepts of other sources
             names[0] = names[0].join(pl.concat(names[1:]), on="id", how="semi", maintain_order="left")
-        return pl.concat(names), pl.concat(codes[0] + codes[1])
+        return pl.concat(names), pl.concat(codes)
 
     def check_filters(self, present: set[tuple[str, str]]) -> None:
         path = self.names_file.path
@@ -144,7 +137,7 @@ class _Reader:
                 wanted,
                 DRAFT_ALIASES,
                 lambda rows: rows.select(
-                    alias="CUI1", id="CUI2", is_xref=pl.col("REL") != "SY" if "REL" in rows else False
+                    alias="CUI1", id="CUI2", is_xref=pl.col("REL") != "SY" if "REL" in rows else False, rank=0
                 ),
             )
             for table, wanted in (("MRCUI", "CUI1 REL CUI2"), ("MERGED", "CUI1 CUI2"))
@@ -154,7 +147,10 @@ class _Reader:
         """ChEBI is no source of UMLS; its ids come as an attribute of NCIt's atoms."""
         alias = "CHEBI:" + pl.col("ATV").str.strip_prefix("CHEBI:")
         blocks = (
-            rows.filter(ATN="CHEBI_ID").select(alias=alias, id="CUI", is_xref=True).drop_nulls()
+            rows.filter(ATN="CHEBI_ID")
+            .select(alias=alias, id="CUI", is_xref=True, rank=3)
+            .drop_nulls()
+            .cast(DRAFT_ALIASES)
             for rows in self.blocks("MRSAT", "CUI ATN ATV", holding=b"|CHEBI_ID|")
         )
         return pl.concat([pl.DataFrame(schema=DRAFT_ALIASES), *blocks])

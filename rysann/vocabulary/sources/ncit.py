@@ -1,7 +1,8 @@
-"""The NCI Thesaurus flat file: code, IRI, parents, synonyms, definition, display name, status, types."""
+"""The NCI Thesaurus flat file, and NCI's map from its codes to CUIs."""
 
 import logging
 import re
+from dataclasses import replace
 
 from rysann.errors import InputError
 from rysann.vocabulary.sources.archives import SourceFile
@@ -12,6 +13,9 @@ log = logging.getLogger("rysann")
 _CODE = re.compile(r"C[0-9]+")
 _ROW = re.compile(r'^"?C[0-9]+[" ]*([\t,;])[^\n#]*Thesaurus\.owl#(?:[^\n]*?\1){6}', re.MULTILINE)
 _COLUMNS = 8
+# CL… are the CUIs that the NCI Metathesaurus makes itself.
+_MAP_ROW = re.compile(r"(C[0-9]{1,6}) *\| *(C[0-9]{7}|CL[0-9]+) *\|([^|\n]*)\|([^|\n]*)", re.IGNORECASE)
+_TITLE = "NCI Thesaurus"
 
 
 def is_ncit(head: str) -> bool:
@@ -19,7 +23,7 @@ def is_ncit(head: str) -> bool:
 
 
 def read_ncit(file: SourceFile) -> Draft:
-    rows, retired = Rows(), 0
+    rows, retired, obsolete = Rows(), 0, []
     for number, line in enumerate(file.lines(), 1):
         cells = [cell.strip() for cell in line.split("\t")]
         if not any(cells) or not (rows.names or retired or ".owl#" in line.lower()):
@@ -31,6 +35,8 @@ def read_ncit(file: SourceFile) -> Draft:
         if "Retired_Concept" in status:
             retired += 1
             continue
+        if "Obsolete_Concept" in status:
+            obsolete.append(f"NCIT:{code}")
         rows.add(
             f"NCIT:{code}",
             split_list(synonyms) + split_list(display_name),
@@ -40,4 +46,24 @@ def read_ncit(file: SourceFile) -> Draft:
         )
     if retired:
         log.info("Left out %s retired NCIt concepts", f"{retired:,}")
-    return rows.draft("NCI Thesaurus")
+    return replace(rows.draft(_TITLE), obsolete=obsolete)
+
+
+def is_cui_map(head: str) -> bool:
+    return any(_MAP_ROW.match(line.strip()) for line in head.strip().split("\n", 3)[:3])
+
+
+def read_cui_map(file: SourceFile) -> Draft:
+    """Rows of code, CUI and the name of each. A shared CUI goes to the code that bears its name."""
+    rows, odd = Rows(), []
+    for number, line in enumerate(file.lines(), 1):
+        if row := _MAP_ROW.match(line.strip()):
+            code, cui, name, cui_name = (cell.strip().upper() for cell in row.groups())
+            rows.aliases.append((cui, f"NCIT:{code}", True, int(name != cui_name)))
+        elif line.strip():
+            odd.append(number)
+    if odd:
+        log.warning(
+            "%s: left out %d rows that are not code|CUI|name|name, from line %d", file.path, len(odd), odd[0]
+        )
+    return rows.draft(_TITLE)

@@ -8,6 +8,8 @@ import polars as pl
 
 from rysann.vocabulary.identifiers import keys_of
 
+_DIGITS = 18  # as in the longest ids of SNOMED CT
+
 
 class Lookup:
     """Distinct strings and their rows, held as sorted 64-bit hashes.
@@ -41,18 +43,24 @@ class Lookup:
         return pl.Series(self.rows[at]).scatter(np.flatnonzero(self.hashes[at] != wanted), None)
 
 
-def number_ids(ids_by_source: Sequence[pl.Series]) -> tuple[pl.Series, Lookup]:
-    """Each concept's id, in order of appearance. Sources that spell one id in two ways share the concept."""
-    if len(ids_by_source) == 1:
-        ids = ids_by_source[0].unique(maintain_order=True)
-        return ids, Lookup(ids, pl.int_range(len(ids), eager=True))
+def number_ids(ids_by_source: Sequence[pl.Series]) -> tuple[pl.DataFrame, Lookup]:
+    """The concepts in order of `id`, each with the `position` at which the sources first name it.
+
+    Sources that spell one id in two ways share the concept.
+    """
     table = pl.concat(
         ids.unique(maintain_order=True).to_frame("id").with_columns(source=number)
         for number, ids in enumerate(ids_by_source)
     ).filter(pl.col("id").is_first_distinct())
+    # Numbers compare as numbers once they are all equally wide.
+    padded = pl.col("id").str.replace_all("[0-9]+", "0" * _DIGITS + "$0")
+    padded = padded.str.replace_all(f"0*([0-9]{{{_DIGITS},}})", "$1")
+    table = table.with_row_index("position").sort(padded, "id")
+    if len(ids_by_source) == 1:
+        return table, Lookup(table["id"], pl.int_range(table.height, eager=True))
     # Within one source, ids that differ only in case are different concepts.
-    is_new = pl.col("source") == pl.col("source").first().over("key")
+    is_new = pl.col("source") == pl.col("source").min().over("key")
     table = table.with_columns(key=keys_of(table["id"])).with_columns(is_new=is_new)
-    table = table.with_columns(row=pl.col("is_new").cast(pl.Int32).cum_sum() - 1)
-    rows = table.select(pl.when("is_new").then("row").otherwise(pl.col("row").first().over("key")))
-    return table.filter("is_new")["id"], Lookup(table["id"], rows.to_series())
+    table = table.with_columns(row=pl.when("is_new").then(pl.col("is_new").cast(pl.Int32).cum_sum() - 1))
+    rows = table.select(pl.coalesce("row", pl.col("row").min().over("key")))
+    return table.filter("is_new"), Lookup(table["id"], rows.to_series())

@@ -40,7 +40,7 @@ def read_obo(file: SourceFile) -> Draft:
             if len(ids) != 1:
                 raise InputError(f"a [Term] needs one id, and this has {len(ids)}", file.path, line)
             if "true" in map(str.lower, _words(stanza, "is_obsolete")):
-                for successor in _words(stanza, "replaced_by")[:1]:
+                for successor in _words(stanza, "replaced_by"):
                     rows.add(successor, [], alternatives=ids + _words(stanza, "alt_id"))
             elif not _add_term(rows, ids[0], stanza, file.path):
                 nameless.append(line)
@@ -68,7 +68,7 @@ def _stanzas(lines: Iterable[str]) -> Iterator[tuple[str, int, Stanza]]:
 
 def _add_term(rows: Rows, concept: str, stanza: Stanza, path: Path) -> bool:
     """Whether the term has a name."""
-    names, loose = _texts(stanza, "name"), list[str]()
+    names, loose = sorted(_texts(stanza, "name")) or [""], list[str]()
     for tag in ("synonym", *_OLD_SYNONYM_TAGS):
         for line, value in stanza.get(tag, ()):
             text, scope = _quoted(value, path, line)
@@ -76,9 +76,10 @@ def _add_term(rows: Rows, concept: str, stanza: Stanza, path: Path) -> bool:
     properties = [
         found.groups() for _, value in stanza.get("property_value", ()) if (found := _PROPERTY.match(value))
     ]
+    is_named = any(names + loose)
     rows.add(
         concept,
-        names,
+        names if is_named else [],
         loose=loose,
         definition=next((_quoted(value, path, line)[0] for line, value in stanza.get("def", ())), ""),
         types=[value for key, value in properties if key == "P106"] or _words(stanza, "namespace"),
@@ -87,7 +88,7 @@ def _add_term(rows: Rows, concept: str, stanza: Stanza, path: Path) -> bool:
         alternatives=_words(stanza, "alt_id"),
         xrefs=_words(stanza, "xref") + [f"UMLS:{value}" for key, value in properties if key == "P207"],
     )
-    return bool(names or loose)
+    return is_named
 
 
 def _words(stanza: Stanza, tag: str, position: int = 0) -> list[str]:

@@ -34,6 +34,18 @@ _TITLE_LINES = 5
 _LOOKS_LIKE_ID = re.compile(r"[^\s|]*[0-9:][^\s|]*")
 
 
+class _TableRows(Rows):
+    def __init__(self) -> None:
+        super().__init__()
+        self.seen: set[str] = set()
+
+    def preferring_first(self, concept: str, names: list[str]) -> list[str]:
+        """A table marks a concept's preferred name by giving it first, so further rows add synonyms."""
+        is_further = concept in self.seen
+        self.seen.add(concept)
+        return ["", *names] if is_further else names
+
+
 def read_vocabulary_table(file: SourceFile, head: str) -> Draft:
     is_medic = _MEDIC.search(head) is not None
     names = [name for spellings in _COLUMNS.values() for name in spellings]
@@ -48,7 +60,7 @@ def read_vocabulary_table(file: SourceFile, head: str) -> Draft:
 
 
 def _with_header(table: Table, columns: dict[str, int]) -> Rows:
-    rows = Rows()
+    rows = _TableRows()
     for line, cells in table.rows:
         if cells[0].startswith("#") and not any(cells[1:]):
             continue
@@ -59,7 +71,7 @@ def _with_header(table: Table, columns: dict[str, int]) -> Rows:
         if row["obsolete"].lower() not in ("true", "yes", "1"):
             rows.add(
                 row["id"],
-                names,
+                rows.preferring_first(row["id"], names),
                 definition=row["definition"],
                 types=split_list(row["types"]),
                 parents=split_list(row["parents"]),
@@ -71,7 +83,7 @@ def _with_header(table: Table, columns: dict[str, int]) -> Rows:
 
 def _without_header(table: Table, as_headed: Table) -> Rows:
     """Two columns, id and name. Anything else would be a guess."""
-    rows = Rows()
+    rows = _TableRows()
     for line, cells in table.rows:
         is_title = not rows.names and not any(cells[1:]) and line <= _TITLE_LINES
         if is_title or cells[0].startswith("#"):
@@ -87,5 +99,5 @@ def _without_header(table: Table, as_headed: Table) -> Rows:
                 table.path,
                 line,
             )
-        rows.add(cells[0], [cells[1]])
+        rows.add(cells[0], rows.preferring_first(cells[0], [cells[1]]))
     return rows

@@ -1,6 +1,8 @@
 import datetime
 import gzip
+import io
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -54,6 +56,50 @@ def test_medgen_comes_in_several_files(mirror):
         mirror.files[f"{table}.RRF.gz"] = gzip.compress(b"")
     mirror.files["MGCONSO.RRF.gz"] = gzip.compress(b"C0000001|P|PF|Y|A1||||GTR|PT|1|zorbosis|N|\n")
     assert Vocabulary.download("medgen", url=mirror.url).lookup("zorbosis")
+
+
+CUI_MAP = b"C2|C0000001|Zorb Disease|Zorbosis|\nC3|C0000001|Zorbosis|Zorbosis|\nC4|C0000004|Old|Old|\n"
+
+
+@pytest.fixture
+def nci(mirror):
+    rows = [(2, "Zorb Disease", ""), (3, "Zorbosis", ""), (4, "Old", "Obsolete_Concept")]
+    flat = "".join(
+        f"C{n}\t<Thesaurus.owl#C{n}>\t\t{name}\t\t\t{status}\tFinding\n" for n, name, status in rows
+    )
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("Thesaurus.txt", flat)
+    mirror.files["Thesaurus.FLAT.zip"] = packed.getvalue()
+    return mirror
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"nci_code_cui_map_202402.dat": CUI_MAP},
+        {"nci_code_cui_map_202402.dat": b"<html>Not here</html>", "nci_code_cui_map.dat": CUI_MAP},
+        {
+            "": b'<a href="nci_code_cui_map_202402.dat"></a><a href="nci_code_cui_map_203001.dat"></a>',
+            "nci_code_cui_map_202402.dat": b"C2|C0000001|Zorb Disease|Zorb Disease|\n",
+            "nci_code_cui_map_203001.dat": CUI_MAP,
+        },
+    ],
+)
+def test_ncit_comes_with_cuis(nci, files):
+    nci.files |= files
+    download("ncit", url=nci.url)
+    assert Vocabulary.open("ncit").resolve(["C0000001", "C0000004", "C4"]) == ["NCIT:C3", None, None]
+
+
+def test_ncit_without_a_map_is_usable_and_says_so(nci, caplog):
+    assert knows(download("ncit", url=nci.url + "Thesaurus.FLAT.zip"), "zorbosis")
+    assert "No map of codes to CUIs" in caplog.text
+
+
+def test_a_map_alone_is_no_vocabulary(tmp_path):
+    (tmp_path / "map.dat").write_bytes(CUI_MAP)
+    with pytest.raises(InputError, match="give NCIt's own file too"):
+        open_store(tmp_path / "map.dat")
 
 
 def test_mesh_is_found_around_new_year(mirror):

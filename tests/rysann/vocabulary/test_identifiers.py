@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -18,6 +19,7 @@ def resolver(ids, aliases=()):
         pl.DataFrame(schema=NAMES),
         pl.DataFrame(schema=RELATIONS),
         pl.DataFrame([(alias, ids.index(to), xref) for alias, to, xref in aliases], ALIASES, orient="row"),
+        np.arange(len(ids)),
     )
     table, prefixes = identifier_table(terminology), id_prefixes(terminology)
     assert table.schema == {"key": pl.String, "concept": pl.Int32} and table["key"].is_unique().all()

@@ -30,6 +30,15 @@ def test_a_source_is_indexed_once(source):
     assert open_store([str(source)]).path == first and first.stat().st_ino == built
 
 
+def test_an_older_revision_is_built_again_and_removed(source, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr("rysann.vocabulary.build.BUILD_REVISION", 2)
+        older.setattr(opening, "READER_REVISION", 2)
+        whole, part = open_store(source).path, open_store(source, roots=["X:1"]).path
+    present = open_store(source).path
+    assert present != whole and set(present.parent.iterdir()) == {present, part}
+
+
 def test_other_content_or_filters_get_another_index(source):
     assert knows(open_store(source), "zorblimab")
     assert not knows(open_store(source, roots=["X:1"]), "zorblimab")

@@ -32,9 +32,12 @@ def test_size_and_title(vocabulary):
 
 
 def test_a_concept(vocabulary):
-    synonyms = ("renal disease", "nephropathy")
+    synonyms = ("nephropathy", "renal disease")
     expected = Concept("X:2", "Kidney disease", ("T047",), "A disease of the kidney.", synonyms, ("X:1",))
-    assert vocabulary.concept("X:2") == vocabulary.concept("MSH:D007674") == expected
+    found = vocabulary.concept("X:2")
+    assert found == vocabulary.concept("MSH:D007674")
+    # A released index keeps its source's order of synonyms.
+    assert found._replace(synonyms=tuple(sorted(found.synonyms))) == expected
     assert vocabulary.concept("X:12") == Concept("X:12", "Aspirin", ("T109", "T121"), "", (), ())
     with pytest.raises(KeyError, match="X:99"):
         vocabulary.concept("X:99")

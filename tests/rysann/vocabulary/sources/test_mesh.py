@@ -53,7 +53,7 @@ def test_tree_categories_are_types(read, save, category):
 
 def test_supplementary_records_hang_under_their_headings(read, save):
     found = read(save("desc.xml", DESCRIPTORS), save("supp.xml", SUPPLEMENT), roots=["D000002"])
-    assert list(found.names) == ["MESH:D000002", "MESH:C000004"]
+    assert list(found.names) == ["MESH:C000004", "MESH:D000002"]
 
 
 def test_cut_short(read, save):

@@ -126,7 +126,7 @@ def test_bad_files(read, save, content, message):
 def test_several_sources_share_concepts_and_relations(read, save):
     local = save("local.csv", "id,name,parents\nt_2,spinning ear,\nL:1,our vertigo,T:2\n")
     found = read(save("toy.obo", OBO), local, roots=["T:2"])
-    assert (found.title, list(found.names)) == ("toy + local", ["T:2", "T:4", "L:1"])
+    assert (found.title, list(found.names)) == ("toy + local", ["L:1", "T:2", "T:4"])
     assert found.names["T:2"]["spinning ear"] == SYNONYM
 
 
