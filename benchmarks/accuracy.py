@@ -16,10 +16,10 @@ import numpy as np
 from ensemble import Ensemble, Member
 from ensemble.ensemble import candidates_of
 from ensemble.evaluation import evaluate
-from ensemble.fusion.decisions import decide
-from ensemble.fusion.pool import BUILT_IN
+from ensemble.fusion.policy import decide
 from ensemble.fusion.training.labels import gold_labels
 from ensemble.fusion.training.train import drawn_labels
+from ensemble.members.registry import BUILT_IN
 from rysann import Annotation, Annotator, Document
 from training.combiner import held_out
 from training.datasets import CRAFT, SETS
@@ -59,7 +59,7 @@ def judged(name: str, seed: int, with_tools: bool = False) -> Ensemble:
 
 @cache
 def trained(
-    name: str, with_tools: bool = False, members: tuple[str, ...] = BUILT_IN, **settings: Any
+    name: str, with_tools: bool = False, members: tuple[str, ...] = tuple(BUILT_IN), **settings: Any
 ) -> tuple[Ensemble, float]:
     ensemble, clock = untrained(name, with_tools, members=members), time.process_time()
     ensemble.fit(documents(name, "train"), **settings)

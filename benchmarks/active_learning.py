@@ -14,7 +14,7 @@ import numpy as np
 
 from ensemble import Ensemble, Model
 from ensemble.ensemble import candidates_of
-from ensemble.fusion.decisions import decide
+from ensemble.fusion.policy import decide
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.training.gold import gold_pairs
 from ensemble.fusion.training.labels import folds_of, gold_labels

@@ -8,13 +8,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ensemble.fusion.decisions import decide, merged
-from ensemble.fusion.merges import votes_needed
 from ensemble.fusion.model.model import Model, shipped_model
-from ensemble.fusion.pool import BUILT_IN, Pool, Setup
+from ensemble.fusion.model.model_file import model_bytes
+from ensemble.fusion.policy import Policy, SetMerge, policy_for
+from ensemble.fusion.pool import Pool, Setup
+from ensemble.fusion.presets import PRESETS
+from ensemble.members.batch import Batch
 from ensemble.members.hits import Hits, no_hits
 from ensemble.members.protocol import Member
-from ensemble.members.registry import run_members
+from ensemble.members.registry import BUILT_IN, LEARNERS, MATCHERS, run_members
 from rysann import Annotation, Annotator, Document, InputError, Parameters, Vocabulary
 from rysann.documents import as_documents, batches
 from rysann.files import PathLike
@@ -79,23 +81,18 @@ class Ensemble:
     @property
     def members(self) -> tuple[str, ...]:
         """The names of the members that run, tools included. Reuse runs only once it has labels."""
-        remembers = self.model is not None and "reuse" in self.model.members
-        return (*self._matchers, *(tool.name for tool in self.tools), *["reuse"] * remembers)
+        taught = [name for name in LEARNERS if self.model and name in self.model.members]
+        return (*self._matchers, *(tool.name for tool in self.tools), *taught)
 
     def annotate(self, documents: str | Document | Iterable[str | Document]) -> list[Annotation]:
         """The annotations of all documents, in text order."""
-        self._check_decision()
-        rule = self.merge
-        if rule is None and self.model is None and (len(self.members) == 1 or self.preset == "paper"):
-            if self.members == ("rysann",):
-                return self.core.annotate(documents)
-            rule = "majority"
+        policy = policy_of(self)
+        # Left to itself, the core also tells its support and uncertainty.
+        if isinstance(policy, SetMerge) and self.merge is None and self.members == (self.core.name,):
+            return self.core.annotate(documents)
         found = []
         for batch in batches(as_documents(documents)):
-            pool = candidates_of(self, batch)
-            found += (
-                decide(pool, self.model, self.threshold).annotations() if rule is None else merged(pool, rule)
-            )
+            found += policy.decide(candidates_of(self, batch)).annotations()
         return found
 
     def fit(
@@ -146,7 +143,7 @@ class Ensemble:
 
     @property
     def _matchers(self) -> tuple[str, ...]:
-        return tuple(name for name in self._built_in if name != "reuse")
+        return tuple(name for name in self._built_in if name in MATCHERS)
 
     def _take(self, tools: Iterable[Member]) -> None:
         self.tools = tuple(tools)
@@ -161,23 +158,10 @@ class Ensemble:
                 log.warning("The model was trained without %s, which is left out.", ", ".join(unknown))
             self.tools = tuple(self.tools[names.index(name)] for name in needed if name in names)
 
-    def _check_decision(self) -> None:
-        """Checked on use, so that `with_tools` can supply the tools later."""
-        if missing := [
-            name for name in (self.model.members if self.model else ()) if name not in self.members
-        ]:
-            raise InputError(
-                f"the model needs the member {', '.join(missing)}; give its output with --tool NAME=PATH"
-            )
-        if not self.members:
-            raise InputError("there is no member to run; name a built-in one, or give a tool's output")
-        if self.merge is not None:
-            votes_needed(self.merge, len(self.members))
-        combined = self.model or (self.merge is None and len(self.members) > 1 and self.preset != "paper")
-        if self.threshold is not None and not combined:
-            raise InputError(
-                "a threshold needs a combiner; a set merge or a lone member gives no probability"
-            )
+
+def policy_of(ensemble: Ensemble) -> Policy:
+    """Chosen on use, so that `with_tools` can supply the tools later."""
+    return policy_for(ensemble.preset, ensemble.members, ensemble.model, ensemble.merge, ensemble.threshold)
 
 
 def _built_in(asked: Sequence[str] | None, preset: str, trained: Model | None) -> tuple[str, ...]:
@@ -192,9 +176,11 @@ def _built_in(asked: Sequence[str] | None, preset: str, trained: Model | None) -
                 raise InputError(f"the model needs the member {', '.join(missing)}")
             raise InputError(f"the model was trained without the member {min(set(asked) - set(own))}")
         return own
-    allowed = BUILT_IN[:1] if preset == "paper" else BUILT_IN
+    allowed = PRESETS[preset].members
     if extra := [name for name in asked or () if name not in allowed]:
-        raise InputError(f"the paper preset combines only rysann and the tools, not {extra[0]}")
+        raise InputError(
+            f"the {preset} preset combines only {', '.join(allowed)} and the tools, not {extra[0]}"
+        )
     return tuple(name for name in allowed if asked is None or name in asked)
 
 
@@ -203,7 +189,7 @@ def candidates_of(ensemble: Ensemble, documents: Iterable[str | Document]) -> Po
     given, parts, done = list(as_documents(documents)), [no_hits()], 0
     steps = list(batches(given))
     for batch in track(steps, "Running the members") if len(steps) > 2 else steps:
-        hits = run_members(ensemble.core, ensemble._matchers, ensemble.tools, batch)
+        hits = run_members(Batch(ensemble.core, batch), ensemble._matchers, ensemble.tools)
         parts.append(replace(hits, document=hits.document + done))
         done += len(batch)
     core = ensemble.core
@@ -212,7 +198,7 @@ def candidates_of(ensemble: Ensemble, documents: Iterable[str | Document]) -> Po
         ensemble.preset,
         core.parameters,
         core.abbreviations,
-        "reuse" in ensemble._built_in,
+        tuple(name for name in ensemble._built_in if name in LEARNERS),
         core.nested,
     )
     members = (*ensemble._matchers, *(tool.name for tool in ensemble.tools))
@@ -221,8 +207,6 @@ def candidates_of(ensemble: Ensemble, documents: Iterable[str | Document]) -> Po
 
 def settings_of(ensemble: Ensemble) -> dict[str, Any]:
     """All that decides the result, apart from the documents and the tools' output."""
-    from ensemble.fusion.model.model_file import model_bytes
-
     core = ensemble.core
     return {
         "vocabulary": repr(ensemble.vocabulary),
@@ -230,7 +214,7 @@ def settings_of(ensemble: Ensemble) -> dict[str, Any]:
         "parameters": stored_form(core.parameters),
         "abbreviations": core.abbreviations,
         "nested": core.nested,
-        "model": hashlib.sha256(model_bytes(ensemble.model or shipped_model())).hexdigest()[:16],
+        "model": hashlib.sha256(model_bytes(vars(ensemble.model or shipped_model()))).hexdigest()[:16],
         "merge": ensemble.merge,
         "threshold": ensemble.threshold,
     }

@@ -10,10 +10,9 @@ import numpy as np
 
 from ensemble import Ensemble, Member, Model
 from ensemble.ensemble import candidates_of
-from ensemble.fusion.features.candidate import FEATURES, SIMILARITIES
+from ensemble.fusion.features.columns import FEATURES
 from ensemble.fusion.model.classifiers import Trees
-from ensemble.fusion.model.model import Combiner
-from ensemble.fusion.model.vectors import vectors
+from ensemble.fusion.model.combiner import Combiner
 from ensemble.fusion.training.gold import gold_pairs
 from ensemble.fusion.training.labels import gold_labels
 from ensemble.fusion.training.learners import boost
@@ -21,7 +20,7 @@ from rysann import Document
 from training.datasets import CRAFT, SETS
 
 SEED = 0
-BLANK = Combiner((*SIMILARITIES, *FEATURES), (), (), 0, "soft-tfidf")
+BLANK = Combiner(("basic", "name_covered", "title_covered", *FEATURES), (), (), 0, "soft-tfidf")
 PASSAGES, PASSAGE_CHARACTERS = 400, 1000
 # Directions that hold in any vocabulary. They keep the trees from learning one corpus's habits.
 RISING = (
@@ -132,7 +131,7 @@ def examples(name: str) -> Examples:
         weight = np.full(len(pool), len(documents) / len(share) / 13 if turn else 1.0)
         weight[easy := ~correct & ~pool.votes.any(axis=1)] *= 3
         kept = ~easy | (random.random(len(pool)) < 1 / 3)
-        parts.append((vectors(pool, BLANK)[kept], correct[kept], weight[kept]))
+        parts.append((BLANK.vectors(pool)[kept], correct[kept], weight[kept]))
     table, correct, weight = (np.concatenate(column) for column in zip(*parts, strict=True))
     return Examples(table, correct, weight, cut=0.55 * f1)  # a combiner gains about a tenth on the core
 

@@ -34,7 +34,8 @@ def train(
     members: Members,
     labels: Annotated[str | None, option(metavar="FILE", help=_LABELS)] = None,
     learner: Annotated[
-        Literal["boosting", "forest", "svm", "tree"] | None, option(help="Default: the preset's own.")
+        Literal["adapted", "boosting", "forest", "svm", "tree"] | None,
+        option(help="Default: the preset's own."),
     ] = None,
     size: Size = None,
     tp_ratio: TpRatio = None,

@@ -11,9 +11,9 @@ from ensemble.evaluation.corpus import Corpus, Split
 from ensemble.evaluation.lineups import pool_of, presets
 from ensemble.evaluation.methods import Combiner, Merge, Method
 from ensemble.evaluation.significance import Counts, stacked
-from ensemble.fusion.decisions import decide
 from ensemble.fusion.merges import merge
 from ensemble.fusion.model.model import Model
+from ensemble.fusion.policy import decide
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.training.sampling import PoolTooSmall
 from ensemble.fusion.training.train import train

@@ -38,15 +38,15 @@ def pool_of(ensemble: Ensemble, corpus: Corpus) -> Pool:
 
 
 def members_of(pool: Pool) -> tuple[str, ...]:
-    """With reuse, which has no candidates until it is trained."""
-    return (*pool.members, *["reuse"] * pool.setup.reuse)
+    """With those that have no candidates until they are trained."""
+    return (*pool.members, *pool.setup.learners)
 
 
 def without(pool: Pool, *names: str) -> Pool:
     kept = np.array([name not in names for name in pool.members])
     hits = pool.hits[kept[pool.hits.member]]
     hits = replace(hits, member=(np.cumsum(kept) - 1)[hits.member].astype(hits.member.dtype))
-    setup = replace(pool.setup, reuse=pool.setup.reuse and "reuse" not in names)
+    setup = replace(pool.setup, learners=tuple(name for name in pool.setup.learners if name not in names))
     return Pool(setup, pool.documents, tuple(name for name in pool.members if name not in names), hits)
 
 

@@ -4,7 +4,7 @@ from itertools import compress, repeat
 
 import numpy as np
 
-from ensemble.fusion.pool import BUILT_IN, Pool
+from ensemble.fusion.pool import Pool
 from rysann.annotator import cards_for, collector_paused, is_negated, names_for, new_annotation, new_runner_up
 from rysann.arrays import kernel, offsets_of, pair_keys, ranges, run_starts
 from rysann.documents import Annotation, RunnerUp
@@ -12,21 +12,12 @@ from rysann.documents import Annotation, RunnerUp
 _RUNNERS_UP = 3
 
 
-def hit_quality(pool: Pool) -> np.ndarray:
-    """One scale for all hits: exact spellings, then labelled phrases and stems, near misses, tools."""
-    hits = pool.hits
-    base = np.array([{"rysann": 0.55, "reuse": 0.4, "stems": 0.15}.get(name, 0.0) for name in pool.members])
-    graded = np.array([name in BUILT_IN for name in pool.members], bool)[hits.member]
-    quality = np.where(graded, base[hits.member] + 0.6 * hits.score, 0.3)
-    return np.where(hits.start < 0, 0, quality + 0.1 * (hits.voted & graded))
-
-
 def voted_mentions(pool: Pool, rows: np.ndarray) -> np.ndarray:
     """One hit for each span with a vote for these candidates, nested and rival spans included."""
     hit = ranges(pool.offsets[rows], pool.offsets[rows + 1])[1]
     hit = hit[pool.hits.voted[hit]]
     hit = hit[
-        np.lexsort((-hit_quality(pool)[hit], -pool.hits.end[hit], -pool.hits.start[hit], pool.candidate[hit]))
+        np.lexsort((-pool.quality[hit], -pool.hits.end[hit], -pool.hits.start[hit], pool.candidate[hit]))
     ]
     start, candidate = pool.hits.start[hit], pool.candidate[hit]
     return hit[run_starts(candidate, start, pool.hits.end[hit]) & ((start >= 0) | run_starts(candidate))]
@@ -35,11 +26,11 @@ def voted_mentions(pool: Pool, rows: np.ndarray) -> np.ndarray:
 def best_mentions(pool: Pool, rows: np.ndarray) -> np.ndarray:
     """For each candidate its best hit, and its other voted hits that overlap no better one."""
     hit = ranges(pool.offsets[rows], pool.offsets[rows + 1])[1]
-    hits, quality = pool.hits, hit_quality(pool)
+    hits, quality = pool.hits, pool.quality
     hit = hit[np.lexsort((-quality[hit], pool.candidate[hit]))]
     best = run_starts(pool.candidate[hit])
     # Where the core saw the same words and preferred another reading, a weaker member's vote adds no mention.
-    voters = pool.hits_by("rysann", "reuse", *pool.tools)[hit]
+    voters = pool.hits_by(lambda member: member.decisive)[hit]
     sure = np.zeros(len(pool), bool)
     sure[pool.candidate[hit[voters & hits.voted[hit]]]] = True
     alike = quality[hit] >= quality[hit[best]][np.cumsum(best) - 1] - 0.05
@@ -65,9 +56,9 @@ def _apart(candidate: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndar
 
 @collector_paused()
 def annotations_at(
-    pool: Pool, hit: np.ndarray, score: np.ndarray, *, rivals: bool = False, own_scores: bool = False
+    pool: Pool, hit: np.ndarray, score: np.ndarray, own: np.ndarray | None = None, *, rivals: bool = False
 ) -> list[Annotation]:
-    """`score` has an item per candidate. With `rivals`, other candidates on a span are its runners-up."""
+    """`score` is per candidate, and `own` per hit. With `rivals`, the others on a span are runners-up."""
     hits = pool.hits
     spanless = hits.start[hit] < 0
     hit = hit[
@@ -88,7 +79,7 @@ def annotations_at(
         ends,
         ["" if a is None else texts[d][a:b] for d, a, b in zip(document.tolist(), starts, ends, strict=True)],
         ids,
-        (hits.score[hit] if own_scores else score[candidate]).tolist(),
+        (score[candidate] if own is None else own[hit]).tolist(),
         names,
         types,
         negated,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ensemble.fusion.pool import Pool
+from ensemble.members.registry import traits_of
 from rysann.errors import InputError
 
 
@@ -18,8 +19,7 @@ def votes_needed(rule: str | int, members: int) -> int:
 
 
 def intersected(members: Sequence[str]) -> tuple[str, ...]:
-    """Fuzzy proposes only what exact matching misses, so it would leave any intersection empty."""
-    return tuple(name for name in members if name != "fuzzy") or tuple(members)
+    return tuple(name for name in members if not traits_of(name).complementary) or tuple(members)
 
 
 def merge(pool: Pool, rule: str | int, members: Sequence[str] | None = None) -> np.ndarray:

@@ -1,12 +1,14 @@
 """The candidates: every (document, concept) pair that some member proposed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ensemble.members.hits import Hits
+from ensemble.members.protocol import Traits
+from ensemble.members.registry import BUILT_IN, traits_of
 from rysann.annotator import cards_for
 from rysann.arrays import locate, owners, pair_keys, run_offsets
 from rysann.documents import Document
@@ -14,18 +16,16 @@ from rysann.parameters import Parameters
 from rysann.vocabulary.index import Index
 from rysann.vocabulary.vocabulary import Vocabulary, index_of
 
-BUILT_IN = ("rysann", "stems", "fuzzy", "reuse")
-
 
 @dataclass(frozen=True)
 class Setup:
-    """What the members ran with. `reuse` says whether a model trained on the pool may remember its labels."""
+    """What the members ran with. `learners` are the members that join once there are labels."""
 
     vocabulary: Vocabulary
     preset: str
     parameters: Parameters
     abbreviations: Mapping[str, str]
-    reuse: bool
+    learners: tuple[str, ...]
     nested: bool = False
 
 
@@ -92,8 +92,19 @@ class Pool:
         np.maximum.at(scores, self.candidate * len(self.members) + self.hits.member, self.hits.score)
         return scores.reshape(len(self), len(self.members))
 
-    def hits_by(self, *names: str) -> np.ndarray:
-        return np.array([name in names for name in self.members], bool)[self.hits.member]
+    @cached_property
+    def quality(self) -> np.ndarray:
+        """One scale for all hits: exact spellings, then labelled phrases and stems, near misses, tools."""
+        hits, graded = self.hits, self.hits_by(lambda member: member.graded)
+        floor = np.array([traits_of(name).floor for name in self.members])[hits.member]
+        return np.where(hits.start < 0, 0, floor + 0.6 * hits.score * graded + 0.1 * (hits.voted & graded))
+
+    def having(self, trait: Callable[[Traits], bool]) -> np.ndarray:
+        """Which members have a trait."""
+        return np.array([trait(traits_of(name)) for name in self.members], bool)
+
+    def hits_by(self, trait: Callable[[Traits], bool]) -> np.ndarray:
+        return self.having(trait)[self.hits.member]
 
     def rows(self, document: np.ndarray, concept: np.ndarray) -> np.ndarray:
         """The candidates for these pairs, or -1."""

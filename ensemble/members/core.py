@@ -2,19 +2,22 @@
 
 import numpy as np
 
+from ensemble.members.batch import Batch
 from ensemble.members.hits import Hits, hits_at
+from ensemble.members.protocol import Matcher
 from rysann.arrays import locate, pair_keys
-from rysann.pipeline.analysis import Outcome, Spotted
+from rysann.pipeline.analysis import STAGES
 from rysann.pipeline.spotting import REWORDED, TRAITS
 
 
-def core_hits(spotted: Spotted, outcome: Outcome, documents: int, *, paper: bool) -> Hits:
+def core_hits(batch: Batch) -> Hits:
+    spotted, outcome = batch.analysis
     readings, scores, uses = spotted.readings, outcome.scores, spotted.uses
     spans = pair_keys(readings.first, readings.last)
     chosen_spans = pair_keys(outcome.first, outcome.last)
     spare = np.ones(len(readings), bool)
     spare[outcome.chosen[spans[outcome.chosen] == chosen_spans]] = False
-    if paper:
+    if STAGES[batch.core.parameters.preset].literal:
         spare &= outcome.passed & (locate(chosen_spans, spans) >= 0)
     rows = np.append(outcome.chosen, spare.nonzero()[0])
     first, last = (
@@ -36,4 +39,7 @@ def core_hits(spotted: Spotted, outcome: Outcome, documents: int, *, paper: bool
         redefined=~carried & (locate(pair_keys(uses.first, uses.last), spans[rows]) >= 0),
         **{trait: readings.traits[rows] >> bit & 1 for bit, trait in enumerate(TRAITS)},
     )
-    return hits[hits.document < documents]
+    return hits[hits.document < len(batch.documents)]
+
+
+MEMBER = Matcher(find=core_hits, floor=0.55, leads=True, literal=True, decisive=True)

@@ -8,7 +8,9 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, JaroWinkler
 
+from ensemble.members.batch import Batch
 from ensemble.members.hits import Hits, hits_at
+from ensemble.members.protocol import Matcher
 from ensemble.members.stems import outermost
 from ensemble.members.windows import RUNS_AT_ONCE, Content, look_up, runs
 from rysann.arrays import (
@@ -28,7 +30,8 @@ _RESPELLINGS = 3
 _LONGEST_POSTINGS = 3000  # a trigram in more words than this says little, and costs much
 
 
-def fuzzy_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
+def fuzzy_hits(batch: Batch) -> Hits:
+    tokens, content, index = batch.tokens, batch.content, batch.index
     start, end = runs(content, tokens, _LONGEST_RUN)
     unbroken = (content.pauses[end - 1] == content.pauses[start]) & (
         content.wordy[end] > content.wordy[start]
@@ -160,3 +163,6 @@ def _nearest_words(
                     place -= 1
                 cosines[place], nearest[query, place] = cosine, word
     return nearest[:, :_RETRIEVED]
+
+
+MEMBER = Matcher(find=fuzzy_hits, floor=0.0, complementary=True)

@@ -1,33 +1,30 @@
-"""Run all members on one batch."""
+"""The built-in members, in the order in which they run. A new one is a module and a line here."""
 
 from collections.abc import Sequence
 
-from ensemble.members.core import core_hits
-from ensemble.members.fuzzy import fuzzy_hits
-from ensemble.members.hits import Hits, no_hits, outside_hits
-from ensemble.members.protocol import Member
-from ensemble.members.stems import stem_hits
-from ensemble.members.windows import content_of
-from rysann.annotator import Annotator, analyse
-from rysann.documents import Document
-from rysann.text.abbreviations import spelled_out
-from rysann.vocabulary.vocabulary import index_of
+from ensemble.members import core, fuzzy, stems
+from ensemble.members.batch import Batch
+from ensemble.members.hits import Hits, no_hits
+from ensemble.members.outside import outside_hits
+from ensemble.members.protocol import OUTSIDE, Learner, Matcher, Member, Traits
+from ensemble.members.reuse import recollection
 
-_MATCHERS = {"stems": stem_hits, "fuzzy": fuzzy_hits}
+BUILT_IN: dict[str, Traits] = {
+    "rysann": core.MEMBER,
+    "stems": stems.MEMBER,
+    "fuzzy": fuzzy.MEMBER,
+    "reuse": recollection.MEMBER,
+}
+MATCHERS = {name: member for name, member in BUILT_IN.items() if isinstance(member, Matcher)}
+LEARNERS = {name: member for name, member in BUILT_IN.items() if isinstance(member, Learner)}
 
 
-def run_members(
-    core: Annotator, built_in: Sequence[str], tools: Sequence[Member], documents: Sequence[Document]
-) -> Hits:
+def traits_of(name: str) -> Traits:
+    return BUILT_IN.get(name, OUTSIDE)
+
+
+def run_members(batch: Batch, matchers: Sequence[str], tools: Sequence[Member]) -> Hits:
     """Members are numbered in the order given, the built-in ones first."""
-    index = index_of(core.vocabulary)
-    found = {}
-    if built_in:
-        spotted, outcome = analyse(core, documents)
-        found["rysann"] = core_hits(spotted, outcome, len(documents), paper=core.parameters.preset == "paper")
-        if wanted := set(built_in) & set(_MATCHERS):
-            tokens = spelled_out(spotted.tokens, spotted.uses, len(documents))
-            content = content_of(tokens, index)
-            found |= {name: _MATCHERS[name](tokens, content, index) for name in wanted}
-    parts = [*(found[name] for name in built_in), *(outside_hits(tool, documents, index) for tool in tools)]
+    parts = [MATCHERS[name].find(batch) for name in matchers]
+    parts += [outside_hits(tool, batch.documents, batch.index) for tool in tools]
     return Hits.join([no_hits(), *(part.by(number) for number, part in enumerate(parts))])

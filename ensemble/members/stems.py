@@ -5,7 +5,9 @@
 
 import numpy as np
 
+from ensemble.members.batch import Batch
 from ensemble.members.hits import Hits, hits_at
+from ensemble.members.protocol import Matcher
 from ensemble.members.windows import RUNS_AT_ONCE, Content, look_up, runs
 from rysann.arrays import offsets_of, owners, ranges
 from rysann.text.tokens import LINK, SYMBOL, Tokens
@@ -15,8 +17,9 @@ _SIDE = 3  # words on each side of a gap
 _GAP = 4
 
 
-def stem_hits(tokens: Tokens, content: Content, index: Index) -> Hits:
+def stem_hits(batch: Batch) -> Hits:
     """A query is the content words start:end without the words gap_start:gap_end."""
+    tokens, content, index = batch.tokens, batch.content, batch.index
     start, end = runs(content, tokens, LONGEST_BAG)
     known = content.unknown[end] == content.unknown[start]
     start, end = start[known], end[known]
@@ -107,3 +110,6 @@ def _sides(
         pairs.append(np.stack([left[known], right[known]]))
     left, right = short[np.hstack(pairs)]
     return left, right
+
+
+MEMBER = Matcher(find=stem_hits, floor=0.15, literal=True)

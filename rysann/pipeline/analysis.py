@@ -1,7 +1,8 @@
 """The four stages in turn, on one batch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,19 @@ from rysann.pipeline.word_order import with_rewordings
 from rysann.text.abbreviations import NO_USES, Uses, find_uses, listing
 from rysann.text.tokens import Tokens, tokenize
 from rysann.vocabulary.index import Index
+
+
+class Stages(NamedTuple):
+    """Where the presets differ. A `literal` one reads names only as they are written, as the paper does."""
+
+    literal: bool
+    resolve_overlaps: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+
+
+STAGES = {
+    "default": Stages(False, overlap.longest_first),
+    "paper": Stages(True, overlap.surest_of_each_group),
+}
 
 
 @dataclass(frozen=True)
@@ -41,8 +55,8 @@ class Outcome:
 
 def survey(texts: Sequence[str], index: Index, preset: str, abbreviations: Mapping[str, str]) -> Spotted:
     tokens = tokenize([*texts, *listing(abbreviations)])
-    readings = spot(tokens, index, literal=preset == "paper")
-    if preset == "paper":
+    readings = spot(tokens, index, literal=STAGES[preset].literal)
+    if STAGES[preset].literal:
         return Spotted(tokens, NO_USES, readings, paper_evidence(tokens, readings, index))
     uses = find_uses(tokens, len(texts))
     stems = stem_rows(tokens, index)
@@ -57,7 +71,7 @@ def decide(
     passed = filtering.passes(scores, parameters)
     chosen = (passed & scores.best).nonzero()[0]
     if not nested:
-        resolve = overlap.surest_of_each_group if parameters.preset == "paper" else overlap.longest_first
+        resolve = STAGES[parameters.preset].resolve_overlaps
         chosen = chosen[resolve(readings.first[chosen], readings.last[chosen], scores.uncertainty[chosen])]
     first, last = readings.first[chosen], readings.last[chosen]
     if len(uses):

@@ -4,7 +4,7 @@ from scipy.stats import binomtest
 
 from ensemble import Ensemble
 from ensemble.ensemble import candidates_of
-from ensemble.fusion.decisions import Decision
+from ensemble.fusion.policy import Decision
 from ensemble.web.review_page.active_learning import estimate_precision, next_request, priorities, spot_check
 from rysann import Document, Vocabulary
 
@@ -22,7 +22,9 @@ def pool(tmp_path_factory):
 
 def order(pool, chances, judged=()):
     probability = np.array([chances[document.text] for document in pool.documents])
-    priority = priorities(Decision(pool, probability, probability >= 0.3), np.isin(range(len(pool)), judged))
+    priority = priorities(
+        Decision(pool, probability, pool.offsets[:-1][probability >= 0.3]), np.isin(range(len(pool)), judged)
+    )
     return [pool.documents[row].text for row in (-priority).argsort()]
 
 

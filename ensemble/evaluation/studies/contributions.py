@@ -13,8 +13,9 @@ from ensemble.evaluation.methods import Combiner, Row
 from ensemble.evaluation.metrics import ratio
 from ensemble.evaluation.significance import difference
 from ensemble.evaluation.studies.subsets import subset_scores
-from ensemble.fusion.decisions import decide
-from ensemble.fusion.pool import BUILT_IN, Pool
+from ensemble.fusion.policy import decide
+from ensemble.fusion.pool import Pool
+from ensemble.members.registry import BUILT_IN
 from ensemble.tools import ToolOutput
 from rysann.arrays import pair_keys
 from rysann.documents import batches
@@ -69,7 +70,7 @@ def ceiling_rows(trials: Trials, recommended: Trial) -> list[Row]:
         return corpus.counts(pairs, corpus.reported).scores()[1]
 
     stages = {"In the vocabulary": recall(corpus.gold)}
-    if pool.setup.reuse and not trials.refusal(trained):
+    if pool.setup.learners and not trials.refusal(trained):
         stages["Among the candidates, with reuse"] = trials.ceiling(trained)
     stages["Among the candidates"] = recall(keys)
     stages["In the union of the members"] = recall(keys[pool.votes.any(axis=1)])

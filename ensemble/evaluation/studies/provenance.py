@@ -10,9 +10,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from ensemble.evaluation.lineups import PAPER, members_of
+from ensemble.evaluation.lineups import DEFAULT, members_of
 from ensemble.evaluation.methods import Merge, Method, Row
-from ensemble.fusion.pool import BUILT_IN, Pool
+from ensemble.fusion.pool import Pool
+from ensemble.fusion.presets import PRESETS
+from ensemble.members.registry import BUILT_IN
 from ensemble.tools.saved_output import tools_in
 from rysann.errors import InputError
 
@@ -73,10 +75,9 @@ class Sources:
             if flag in options:
                 del options[options.index(flag) : options.index(flag) + 2]
         words = [*start, *options, *self._tool_options([name for name in members if name not in BUILT_IN])]
-        paper = pool.setup.preset == PAPER
-        if paper:
-            words += ["--preset", PAPER]
-        if set(built_in) != ({"rysann"} if paper else set(BUILT_IN)):
+        if pool.setup.preset != DEFAULT:
+            words += ["--preset", pool.setup.preset]
+        if set(built_in) != set(PRESETS[pool.setup.preset].members):
             words += ["--members", ",".join(built_in) or "none"]
         return shlex.join(["rysann", *words, *end])
 

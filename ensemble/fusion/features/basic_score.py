@@ -7,28 +7,29 @@ from collections import defaultdict
 
 import numpy as np
 
+from ensemble.fusion.features.candidates import Block, Candidates
 from ensemble.fusion.features.close_words import close_words
 from rysann.arrays import distinct, kernel, owners, pair_keys, ranges
-from rysann.text.tokens import Tokens
-from rysann.vocabulary.index import Index
 
-BASIC_SCORES = ("soft-tfidf", "qgram", "none")
 LONGEST_QUESTION = 80  # tokens; in a longer text the mention's sentence stands for it
 
 
-def contexts(tokens: Tokens, document: np.ndarray, token: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The tokens to compare with, for mentions that start at `token` (-1 for none)."""
+def _contexts(candidates: Candidates) -> tuple[np.ndarray, np.ndarray]:
+    """The tokens to compare each candidate with."""
+    tokens, document, token = candidates.tokens, candidates.pool.document, candidates.first
     first, last = tokens.document_offsets[document], tokens.document_offsets[document + 1]
-    long = ((last - first > LONGEST_QUESTION) & (token >= 0)).nonzero()[0]
+    long = ((last - first > LONGEST_QUESTION) & (candidates.pool.hits.start[candidates.best] >= 0)).nonzero()[
+        0
+    ]
     sentence = tokens.sentence[token[long]]
     first[long], last[long] = tokens.sentence_offsets[sentence], tokens.sentence_offsets[sentence + 1]
     return first, last
 
 
-def soft_tfidf(
-    tokens: Tokens, index: Index, first: np.ndarray, last: np.ndarray, concept: np.ndarray
-) -> np.ndarray:
-    """Three columns: the score, and how much the text covers of any name, and of the preferred one."""
+def _soft_tfidf(candidates: Candidates) -> dict[str, np.ndarray]:
+    """The score, and how much the text covers of any name, and of the preferred one."""
+    tokens, index, concept = candidates.tokens, candidates.pool.index, candidates.pool.concept
+    first, last = _contexts(candidates)
     concepts, own = np.unique(concept, return_inverse=True)
     name_offsets, names = ranges(*index.bounds("concept.names", concepts))
     word_offsets, words = index.gather("name.words", names)
@@ -48,12 +49,13 @@ def soft_tfidf(
     scores[order] = _compare(
         first, last, own, text, text_idf, *close, name_offsets, word_offsets, words, name_idf
     )
-    return scores
+    return dict(zip(_SOFT, scores.T, strict=True))
 
 
-def qgram(
-    tokens: Tokens, index: Index, first: np.ndarray, last: np.ndarray, concept: np.ndarray
-) -> np.ndarray:
+def _qgram(candidates: Candidates) -> dict[str, np.ndarray]:
+    tokens, index, concept = candidates.tokens, candidates.pool.index, candidates.pool.concept
+    first, last = _contexts(candidates)
+
     def grams(text: str) -> set[str]:
         padded = f"  {' '.join(text.casefold().split())}  "
         return {padded[at : at + 3] for at in range(len(padded) - 2)}
@@ -71,9 +73,16 @@ def qgram(
         for a, b in set(spans)
     }
     pairs = zip(map(texts.__getitem__, spans), concept.tolist(), strict=True)
-    return np.array(
-        [max(2 * len(text & name) / (len(text) + len(name)) for name in names[c]) for text, c in pairs]
-    )
+    dice = [max(2 * len(text & name) / (len(text) + len(name)) for name in names[c]) for text, c in pairs]
+    return {"basic": np.array(dice)}
+
+
+_SOFT = ("basic", "name_covered", "title_covered")
+BASIC_SCORES = {
+    "soft-tfidf": Block("soft-tfidf", _SOFT, _soft_tfidf),
+    "qgram": Block("qgram", _SOFT[:1], _qgram),
+    "none": Block("none", (), lambda candidates: {}),
+}
 
 
 @kernel

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensemble.fusion.features.candidate import best_hits, tabulated, token_spans
+from ensemble.fusion.features.candidates import Block, Candidates, tabulated
 from ensemble.fusion.pool import Pool
 from rysann.annotator import cards_for
 from rysann.arrays import extend_key, locate, phrase_keys
-from rysann.text.tokens import PAUSE, Tokens
+from rysann.text.tokens import PAUSE
 from rysann.vocabulary.index import encode_strings, string_keys
 
 KINDS = ("concept", "vote", "phrase", "pair", "head", "previous", "next", "type")
@@ -43,10 +43,11 @@ class Tallies:
 
 def tally_keys(pool: Pool) -> np.ndarray:
     """A key for each of KINDS, or 0 where a candidate has none."""
-    return tabulated(pool, "keys", _keys)
+    return tabulated(pool, [KEYS])[0]
 
 
-def _keys(pool: Pool, tokens: Tokens) -> np.ndarray:
+def _keys(candidates: Candidates) -> dict[str, np.ndarray]:
+    pool, tokens, first, last = candidates.pool, candidates.tokens, candidates.first, candidates.last
     concepts, place = np.unique(pool.concept, return_inverse=True)
     ids, _, types = cards_for(pool.index, concepts)
     concept = string_keys(*encode_strings(ids))[place]
@@ -54,7 +55,6 @@ def _keys(pool: Pool, tokens: Tokens) -> np.ndarray:
         string_keys(*encode_strings(["|".join(names) for names in types]))
         * np.array(list(map(bool, types)), bool)
     )[place]
-    first, last = token_spans(pool, tokens, best_hits(pool))
     words, spanned = tokens.keys("normal"), last > first
     phrase = phrase_keys(words, first, last)
     columns = (
@@ -68,4 +68,8 @@ def _keys(pool: Pool, tokens: Tokens) -> np.ndarray:
         kind,
     )
     keys = np.column_stack(columns)
-    return extend_key(keys, np.arange(len(KINDS), dtype=np.uint64)) * (keys > 0)
+    keys = extend_key(keys, np.arange(len(KINDS), dtype=np.uint64)) * (keys > 0)
+    return dict(zip(KINDS, keys.T, strict=True))
+
+
+KEYS = Block("keys", KINDS, _keys, np.uint64)

@@ -5,13 +5,14 @@ from functools import lru_cache
 import numpy as np
 
 from ensemble.fusion.features.basic_score import LONGEST_QUESTION
+from ensemble.fusion.features.candidates import Block, Candidates
 from ensemble.fusion.pool import Pool
 from rysann.arrays import reduce_ranges
 from rysann.pipeline.lexicons import context_weights, stem_rows
 from rysann.text.tokens import CAPITAL, FUNCTION, LINK, PAUSE, STOP, UPPER, Tokens
 from rysann.vocabulary.vocabulary import Vocabulary
 
-WORDING = (
+_COLUMNS = (
     *("words", "letters", "rarity", "top_rarity", "stop_words", "capitals", "context"),
     *("before", "after", "gap_before", "gap_after", "text_words", "found", "crowded"),
     *("verbal", "participles", "function_words", "plural", "bracketed", "after_link", "before_link"),
@@ -19,8 +20,9 @@ WORDING = (
 _EVERYDAY_WORDS = ("age", "date", "day", "name", "number", "person", "result", "time", "type", "year")
 
 
-def wording_columns(pool: Pool, tokens: Tokens, first: np.ndarray, last: np.ndarray) -> dict[str, np.ndarray]:
-    return _span_columns(pool, tokens, first, last) | _grammar_columns(tokens, first, last)
+def _lexical(candidates: Candidates) -> dict[str, np.ndarray]:
+    place = candidates.tokens, candidates.first, candidates.last
+    return _span_columns(candidates.pool, *place) | _grammar_columns(*place)
 
 
 @lru_cache(2)
@@ -75,3 +77,6 @@ def _grammar_columns(tokens: Tokens, first: np.ndarray, last: np.ndarray) -> dic
         "after_link": link[first - 1] & (tokens.gap[first] < PAUSE),
         "before_link": link[np.minimum(last, len(link) - 1)] & (tokens.gap[last] < PAUSE),
     }
+
+
+LEXICAL = Block("lexical", _COLUMNS, _lexical)

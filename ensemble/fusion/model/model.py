@@ -1,36 +1,14 @@
-"""A trained combiner."""
+"""A trained combiner with its settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from uuid import uuid4
 
-from ensemble.fusion.features.label_rates import Tallies
-from ensemble.fusion.model.classifiers import Classifier
-from ensemble.members.reuse.memory import Memory
-from rysann.files import PathLike
+from ensemble.fusion.model.combiner import Combiner
+from ensemble.fusion.model.model_file import model_bytes, read_model
+from rysann.files import PathLike, replacing
 from rysann.parameters import Parameters
-
-
-@dataclass(frozen=True, eq=False)
-class Combiner:
-    """From named columns to a probability: the classifiers' outputs are weighted, and `bias` is added.
-
-    The sum is log odds, except where `logistic` is off. `prior` computes the column of that name.
-    """
-
-    columns: tuple[str, ...]
-    classifiers: tuple[Classifier, ...]
-    weights: tuple[float, ...]
-    bias: float
-    basic_score: str
-    logistic: bool = True
-    scaling: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    prior: "Combiner | None" = None
-    tallies: Tallies | None = None
-    memory: Memory | None = None
-    cache_key: str = field(default_factory=lambda: uuid4().hex)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,14 +34,11 @@ class Model:
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":
-        from ensemble.fusion.model.model_file import read_model
-
-        return read_model(path)
+        return cls(**read_model(path))
 
     def save(self, path: PathLike) -> None:
-        from ensemble.fusion.model.model_file import write_model
-
-        write_model(self, path)
+        with replacing(path) as scratch:
+            scratch.write_bytes(model_bytes(vars(self)))
 
     def __repr__(self) -> str:
         members = ", ".join(self.members) or "any members"

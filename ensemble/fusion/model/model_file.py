@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,10 @@ import numpy as np
 from ensemble.fusion.features.basic_score import BASIC_SCORES
 from ensemble.fusion.features.label_rates import Tallies
 from ensemble.fusion.model.classifiers import Linear, SupportVectors, Trees
-from ensemble.fusion.model.model import Combiner, Model
-from ensemble.fusion.model.vectors import known_columns
-from ensemble.members.reuse.memory import Memory
+from ensemble.fusion.model.combiner import Combiner
+from ensemble.members.memory import Memory
 from rysann.errors import InputError, check_version
-from rysann.files import PathLike, read_bytes, replacing
+from rysann.files import PathLike, read_bytes
 from rysann.parameters import parameters_from, stored_form
 
 MODEL_FORMAT = 1
@@ -34,13 +33,8 @@ _SETTINGS = (
 )
 
 
-def write_model(model: Model, path: PathLike) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(model_bytes(model))
-
-
-def model_bytes(model: Model) -> bytes:
-    """The same model always gives the same bytes."""
+def model_bytes(model: Mapping[str, Any]) -> bytes:
+    """From the fields of a `Model`. The same model always gives the same bytes."""
     entries: dict[str, bytes] = {}
 
     def put(array: np.ndarray) -> str:
@@ -51,11 +45,11 @@ def model_bytes(model: Model) -> bytes:
 
     header = {
         "format": MODEL_FORMAT,
-        **{name: getattr(model, name) for name in _SETTINGS},
-        "members": model.members,
-        "parameters": model.parameters and stored_form(model.parameters),
-        "crowded_threshold": model._crowded_threshold,
-        "combiner": _stored(model._combiner, put),
+        **{name: model[name] for name in _SETTINGS},
+        "members": model["members"],
+        "parameters": model["parameters"] and stored_form(model["parameters"]),
+        "crowded_threshold": model["_crowded_threshold"],
+        "combiner": _stored(model["_combiner"], put),
     }
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -64,7 +58,7 @@ def model_bytes(model: Model) -> bytes:
     return packed.getvalue()
 
 
-def read_model(path: PathLike) -> Model:
+def read_model(path: PathLike) -> dict[str, Any]:
     data = read_bytes(path)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -72,7 +66,7 @@ def read_model(path: PathLike) -> Model:
                 raise InputError(f"a model may unpack to at most {LARGEST_MODEL >> 30} GB", path)
             header = json.loads(archive.read("model.json"))
             check_version(header.get("format"), MODEL_FORMAT, "model", path)
-            return Model(
+            return dict(
                 **{name: header[name] for name in _SETTINGS},
                 members=tuple(header["members"]),
                 parameters=header["parameters"] and parameters_from(header["parameters"], path),
@@ -80,6 +74,7 @@ def read_model(path: PathLike) -> Model:
                 _combiner=_restored(
                     header["combiner"],
                     lambda name: np.load(io.BytesIO(archive.read(name)), allow_pickle=False),
+                    path,
                 ),
             )
     except InputError:
@@ -115,7 +110,7 @@ def _stored(combiner: Combiner, put: Callable[[np.ndarray], str]) -> dict[str, A
     }
 
 
-def _restored(stored: dict[str, Any], get: Callable[[str], np.ndarray]) -> Combiner:
+def _restored(stored: dict[str, Any], get: Callable[[str], np.ndarray], path: PathLike) -> Combiner:
     def arrays(names: dict[str, str]) -> dict[str, np.ndarray]:
         return {field: get(name) for field, name in names.items()}
 
@@ -128,14 +123,16 @@ def _restored(stored: dict[str, Any], get: Callable[[str], np.ndarray]) -> Combi
         stored["basic_score"],
         stored["logistic"],
         {name: (float(low), float(high)) for name, (low, high) in stored["scaling"].items()},
-        stored["prior"] and _restored(stored["prior"], get),
+        stored["prior"] and _restored(stored["prior"], get, path),
         stored["tallies"] and Tallies(**arrays(stored["tallies"])),
         memory and Memory(memory["texts"], memory["forms"], memory["ids"], get(memory["labels"])),
     )
+    if unknown := combiner.unknown_columns():
+        problem = f"this model is from a newer release: it uses the column {min(unknown)!r}; upgrade rysann"
+        raise InputError(problem, path)
     # Compiled code checks no bounds, so the arrays are checked here.
     if not (
         combiner.basic_score in BASIC_SCORES
-        and set(combiner.columns) <= set(known_columns(combiner))
         and len(combiner.weights) == len(combiner.classifiers)
         and all(part.fits(len(combiner.columns)) for part in combiner.classifiers)
         and (not combiner.tallies or combiner.tallies.sums.shape == (len(combiner.tallies.keys), 4))

@@ -5,14 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ensemble.fusion.features.label_rates import TALLIES, Tallies, tally_keys
+from ensemble.fusion.features.recalled import RECALLED
 from ensemble.fusion.model.classifiers import Classifier, sigmoid
-from ensemble.fusion.model.model import Combiner
-from ensemble.fusion.model.vectors import REUSED, vectors
+from ensemble.fusion.model.combiner import Combiner
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.training import learners
-from ensemble.fusion.training.labels import (
-    Labels,
-)
+from ensemble.fusion.training.labels import Labels
 from ensemble.fusion.training.sampling import PoolTooSmall
 from rysann.progress import track
 
@@ -35,10 +33,10 @@ def cross_fit(
     """A calibrated combiner, and its log odds for each label from classifiers that did not see it."""
     correct = labels.correct
     need_both(correct)
-    table = vectors(pool, blank)
+    table = blank.vectors(pool)
     reference = table[pool.voted | np.isin(np.arange(len(pool)), labels.rows)]
     spread, table = reference.std(axis=0, dtype=float), table[labels.rows]
-    if pool.setup.reuse:
+    if pool.setup.learners:
         expected = sigmoid(
             learners.regress(table[:, :1], correct, np.ones(1), np.full(1, 0.3)).output(table[:, :1])
         )
@@ -96,6 +94,6 @@ def _beliefs(columns: tuple[str, ...], spread: np.ndarray) -> tuple[np.ndarray, 
                 0.25 if name.startswith(("concept", "vote", "phrase", "pair")) else 0.1,
                 0.1,
             )
-        elif name in REUSED:
+        elif any(name in own for own in RECALLED.values()):
             deviation[place] *= 5
     return mean, deviation

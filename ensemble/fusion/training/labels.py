@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.training.gold import current_ids
-from ensemble.members.reuse.memory import Memory
+from ensemble.members.memory import Memory
 from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.vocabulary.vocabulary import concept_numbers

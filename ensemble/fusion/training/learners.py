@@ -9,12 +9,12 @@ from threadpoolctl import threadpool_limits
 from ensemble.fusion.model.classifiers import Classifier, Linear, SupportVectors, Trees, sigmoid
 from rysann.arrays import offsets_of
 
-LEARNERS = ("forest", "svm", "tree", "boosting")
+LEARNERS = ("forest", "svm", "tree", "boosting", "adapted")
 MOST_SVM_LABELS = 3000  # its cost is more than quadratic, so it takes a sample of this many
 
 
 def fit(
-    learner: str, table: np.ndarray, correct: np.ndarray, seed: int, *, paper: bool = False
+    learner: str, table: np.ndarray, correct: np.ndarray, seed: int, *, stock: bool = False
 ) -> Classifier:
     """The output is log odds for boosting, a margin for the SVM, and else a share of correct labels."""
     if correct.all() or not correct.any():
@@ -22,14 +22,14 @@ def fit(
     if learner == "boosting":
         return boost(table, correct, seed)
     if learner == "svm":
-        return _svm(table, correct, seed, paper)
+        return _svm(table, correct, seed, stock)
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.tree import DecisionTreeClassifier
 
-    leaf = 1 if paper else max(2, round(len(table) ** 0.5 / 30))
+    leaf = 1 if stock else max(2, round(len(table) ** 0.5 / 30))
     if learner == "tree":
         trees = [
-            DecisionTreeClassifier(min_samples_leaf=1 if paper else 5 * leaf, random_state=seed).fit(
+            DecisionTreeClassifier(min_samples_leaf=1 if stock else 5 * leaf, random_state=seed).fit(
                 table, correct
             )
         ]
@@ -66,9 +66,10 @@ def boost(
     # One thread gives the same sums on every machine, and does not stall when the cores are busy.
     with threadpool_limits(1, "openmp"):
         booster.fit(table, correct, sample_weight=weight)
+    # scikit-learn has no public view of these trees. The check below tells when the private one changes.
     trees = [stage[0].nodes for stage in booster._predictors]
     start = booster._baseline_prediction.item() / len(trees)
-    return _joined(
+    joined = _joined(
         [
             (
                 np.where(t["is_leaf"], -1, t["feature_idx"].astype(int)),
@@ -80,6 +81,11 @@ def boost(
             for t in trees
         ]
     )
+    if not np.allclose(joined.output(table[:50]), booster.decision_function(table[:50]), atol=1e-4):
+        raise RuntimeError(
+            "this release of scikit-learn stores its boosted trees in a way that rysann cannot read"
+        )
+    return joined
 
 
 def regress(table: np.ndarray, correct: np.ndarray, expected: np.ndarray, spread: np.ndarray) -> Linear:
@@ -105,13 +111,13 @@ def regress(table: np.ndarray, correct: np.ndarray, expected: np.ndarray, spread
     return Linear(expected + change, np.array(5 * steps[-1] - centre @ change))
 
 
-def _svm(table: np.ndarray, correct: np.ndarray, seed: int, paper: bool) -> SupportVectors:
+def _svm(table: np.ndarray, correct: np.ndarray, seed: int, stock: bool) -> SupportVectors:
     from sklearn.svm import SVC
 
     rows = np.random.default_rng(seed).permutation(len(table))
     rows = np.union1d(rows[:MOST_SVM_LABELS], [correct.argmax(), correct.argmin()])
-    # The paper's scores share one scale already; other columns are standardised.
-    spread = np.full(table.shape[1], table.std(dtype=float)) if paper else table.std(axis=0, dtype=float)
+    # Stock learners see scores, which share one scale already; other columns are standardised.
+    spread = np.full(table.shape[1], table.std(dtype=float)) if stock else table.std(axis=0, dtype=float)
     scale = 1 / np.where(spread > 1e-6, spread, 1) / np.sqrt(table.shape[1])
     machine = SVC(gamma=1.0).fit(table[rows] * scale, correct[rows])
     return SupportVectors(

@@ -5,13 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ensemble.fusion.decisions import beaten, decide
 from ensemble.fusion.features.basic_score import BASIC_SCORES
-from ensemble.fusion.features.candidate import FEATURES, SIMILARITIES
+from ensemble.fusion.features.columns import FEATURES
+from ensemble.fusion.features.recalled import RECALLED, with_learner
 from ensemble.fusion.model.classifiers import sigmoid
-from ensemble.fusion.model.model import Combiner, Model, shipped_model
-from ensemble.fusion.model.vectors import REUSED, learn_scaling, outputs, prior_odds, vectors, with_reuse
+from ensemble.fusion.model.combiner import Combiner, learn_scaling
+from ensemble.fusion.model.model import Model, shipped_model
+from ensemble.fusion.policy import decide
 from ensemble.fusion.pool import Pool
+from ensemble.fusion.presets import PRESETS
+from ensemble.fusion.selection import beaten
 from ensemble.fusion.training import learners
 from ensemble.fusion.training.cross_fitting import FOLDS, cross_fit, need_both
 from ensemble.fusion.training.gold import gold_pairs
@@ -48,7 +51,7 @@ def train(
 
     `blind` judgements were asked for before their answers were known, so they cannot have a tpRatio.
     """
-    setup = pool.setup
+    setup, preset = pool.setup, PRESETS[pool.setup.preset]
     _check(setup.preset, learner, basic_score, precision, recall, seed)
     if judgements is None:
         pool = labelled_part(pool)
@@ -56,12 +59,12 @@ def train(
     drawn = size is not None or tp_ratio is not None
     if drawn:
         labels = drawn_labels(pool, labels, size, tp_ratio, seed, voted_only=judgements is None)
-    members, scaling = (*pool.members, *["reuse"] * setup.reuse), learn_scaling(pool)
+    members, scaling = (*pool.members, *setup.learners), learn_scaling(pool)
     scores = tuple(f"score:{member}" for member in scaling)
-    similar = SIMILARITIES[: {"soft-tfidf": 3, "qgram": 1, "none": 0}[basic_score]]
+    similar = BASIC_SCORES[basic_score].columns
     f1 = None
-    if setup.preset == "paper":
-        learner, threshold = learner or "forest", 0.5
+    if preset.cut is not None and preset.learner:
+        learner, threshold = learner or preset.learner, preset.cut
         combiner = _as_published(
             pool,
             labels,
@@ -104,14 +107,15 @@ def _check(
     goals = [goal for goal in (precision, recall) if goal is not None]
     if len(goals) > 1 or not all(0 < goal <= 1 for goal in goals):
         raise InputError("ask for either a precision or a recall, above 0 and at most 1")
-    if goals and preset == "paper":
-        raise InputError("the paper preset has no threshold to set for a precision or recall")
+    if PRESETS[preset].cut is not None and (goals or learner == "adapted"):
+        lacks = "threshold to set for a precision or recall" if goals else "combiner to adapt"
+        raise InputError(f"the {preset} preset has no {lacks}")
 
 
 def drawn_labels(
     pool: Pool, labels: Labels, size: int | None, tp_ratio: float | None, seed: int, *, voted_only: bool
 ) -> Labels:
-    if voted_only and pool.setup.preset != "paper":
+    if voted_only and PRESETS[pool.setup.preset].cut is None:
         # A person would judge what the members found. Weaker readings only make up a shortfall.
         with suppress(PoolTooSmall):
             places = pool.voted.nonzero()[0]
@@ -123,7 +127,7 @@ def drawn_labels(
 
 def _as_published(pool: Pool, labels: Labels, blank: Combiner, learner: str, seed: int) -> Combiner:
     need_both(labels.correct)
-    classifier = learners.fit(learner, vectors(pool, blank)[labels.rows], labels.correct, seed, paper=True)
+    classifier = learners.fit(learner, blank.vectors(pool)[labels.rows], labels.correct, seed, stock=True)
     return replace(blank, classifiers=(classifier,), weights=(1.0,), logistic=learner in ("svm", "boosting"))
 
 
@@ -131,15 +135,14 @@ def _from_gold(
     pool: Pool, blank: Combiner, learner: str | None, seed: int, precision: float | None, recall: float | None
 ) -> tuple[Combiner, Labels, float, float]:
     fold = folds_of(pool.documents, FOLDS, seed)
-    if pool.setup.reuse:
+    if pool.setup.learners:
         rows = gold_rows(pool)
         others = ((memory_of(pool, (fold != k).nonzero()[0].tolist(), rows), k) for k in np.unique(fold))
         memories = {memory: (fold == k).nonzero()[0] for memory, k in others if memory}
         if memory := memory_of(pool, range(len(fold)), rows):
-            pool, blank = (
-                with_reuse(pool, memories),
-                replace(blank, columns=(*blank.columns, *REUSED), memory=memory),
-            )
+            for name in pool.setup.learners:
+                pool = with_learner(pool, name, memories)
+                blank = replace(blank, columns=(*blank.columns, *RECALLED[name]), memory=memory)
     labels = gold_labels(pool)
     combiner, odds = cross_fit(pool, labels, fold[pool.document], blank, learner, seed)
     probability = sigmoid(odds)
@@ -156,7 +159,7 @@ def _from_some(
     documents, place = np.unique(pool.document[labels.rows], return_inverse=True)
     fold = (np.random.default_rng(seed).permutation(len(documents)) % FOLDS)[place]
     combiner, judged = cross_fit(pool, labels, fold, blank, learner, seed)
-    odds, prior = outputs(combiner, vectors(pool, combiner)), prior_odds(pool, blank.prior)
+    odds, prior = combiner.outputs(combiner.vectors(pool)), blank.prior.prior_odds(pool)
     odds[labels.rows] = judged
     voted = pool.voted
     voted[labels.rows] = True
@@ -165,7 +168,7 @@ def _from_some(
     if by_class:
         shift = sampling_shift(judged, labels.correct, odds[voted], sigmoid(prior[voted]).mean())
         combiner, odds = replace(combiner, bias=combiner.bias + shift), odds + shift
-    if pool.setup.reuse:
+    if pool.setup.learners:
         added = [(number, id, -1, -1) for number, id in labels.added]
         old, new = blank.prior.memory, memory_of(pool, sorted({number for number, _ in labels.added}), added)
         combiner = replace(combiner, memory=old + new if old and new else old or new)

@@ -21,7 +21,7 @@ _PER_GRAM = 24
 _PROPOSED = 12
 
 
-class Questions:
+class Neighbours:
     """`labels` is documents × concepts, with ones for the gold concepts."""
 
     def __init__(self, tokens: Tokens, forms: Sequence[str], labels: sparse.csr_array):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from ensemble.fusion.decisions import Decision
-from ensemble.fusion.features.candidate import features
+from ensemble.fusion.features.columns import FEATURES, features
 from ensemble.fusion.features.label_rates import KINDS, tally_keys
+from ensemble.fusion.policy import Decision
 
 __all__ = ["Estimate", "Request", "estimate_precision", "next_request", "priorities", "spot_check"]
 
@@ -74,7 +74,7 @@ def _posterior(
 
     Candidates err together if their features are alike, or if they share a concept, a phrase or a neighbour.
     """
-    both, table = np.append(rows, known), features(decision.pool)
+    both, table = np.append(rows, known), np.column_stack([*features(decision.pool, FEATURES).values()])
     alike = (table[both] - table[both].mean(axis=0)) / np.maximum(table[both].std(axis=0), 0.1)
     slope = odds[both] - odds[both].mean()
     covariance = 1 + _SLOPE * np.outer(slope, slope) + _FEATURE * alike @ alike.T

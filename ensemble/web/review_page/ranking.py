@@ -7,10 +7,9 @@ from datetime import UTC, datetime
 import numpy as np
 
 from ensemble import Ensemble, Model
-from ensemble.ensemble import candidates_of
-from ensemble.fusion.decisions import Decision, decide
+from ensemble.ensemble import candidates_of, policy_of
 from ensemble.fusion.mentions import best_mentions
-from ensemble.fusion.merges import merge
+from ensemble.fusion.policy import Learned, Policy
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.training.sampling import PoolTooSmall
 from ensemble.web.review_page.active_learning import priorities
@@ -51,20 +50,19 @@ class Ranker:
 
     pool: Pool
     start: Model | None
-    rule: str | int | None
+    policy: Policy
     threshold: float | None
 
     @classmethod
     def of(cls, ensemble: Ensemble, documents: Sequence[Document]) -> "Ranker":
-        ensemble.annotate([])  # Refuses settings that cannot work.
-        return cls(candidates_of(ensemble, documents), ensemble.model, ensemble.merge, ensemble.threshold)
+        policy = policy_of(ensemble)
+        return cls(candidates_of(ensemble, documents), ensemble.model, policy, ensemble.threshold)
 
     def rank(self, judgements: Judgements, skipped: Pairs) -> Ranking:
         model, problem = self.learn(judgements)
-        if model is None and self.rule is not None:
-            decision = Decision(self.pool, self.pool.votes.mean(axis=1), merge(self.pool, self.rule))
-        else:
-            decision = decide(self.pool, model or self.start, self.threshold)
+        trained = f"model trained on {len(judgements)} judgements"
+        policy = Learned(model, self.threshold, trained) if model else self.policy
+        decision = policy.decide(self.pool)
         pool = decision.pool
         hit = np.sort(best_mentions(pool, np.arange(len(pool))))
         hit = hit[pool.hits.start[hit] >= 0]
@@ -80,7 +78,7 @@ class Ranker:
             np.column_stack([pool.hits.start[hit], pool.hits.end[hit], pool.hits.negated[hit]]).astype(
                 np.int32
             ),
-            f"model trained on {len(judgements)} judgements" if model else self._author(),
+            policy.name,
             datetime.now(UTC).isoformat(timespec="seconds"),
             model,
             len(judgements) if model else 0,
@@ -93,21 +91,12 @@ class Ranker:
 
         if not judgements:
             return None, ""
-        if self.start and "nearest" in self.start._combiner.columns:
+        if self.start and any(map(self.start._combiner.weighs, self.pool.setup.learners)):
             return None, "the given model reuses labelled forms, and is kept as it is"
         try:
             return train(self.pool, judgements, start=self.start, blind=True), ""
         except PoolTooSmall:
             return None, "training needs an accepted and a rejected candidate"
-
-    def _author(self) -> str:
-        if self.rule is not None:
-            return f"merge by {self.rule}"
-        if self.start:
-            return "given model"
-        if len(self.pool.members) == 1:
-            return self.pool.members[0]
-        return "merge by majority" if self.pool.setup.preset == "paper" else "default model"
 
 
 def _among(pool: Pool, pairs: Pairs) -> np.ndarray:

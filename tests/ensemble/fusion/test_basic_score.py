@@ -2,14 +2,14 @@ import pytest
 
 from ensemble import Ensemble
 from ensemble.ensemble import candidates_of
-from ensemble.fusion.features.candidate import similarities
+from ensemble.fusion.features.columns import features
 
 
 @pytest.fixture
 def score(vocabulary):
     def of(text, id, measure="soft-tfidf"):
         pool = candidates_of(Ensemble(vocabulary), [text])
-        return similarities(pool, measure)[pool.pairs().index(("1", id)), 0]
+        return features(pool, ["basic"], measure)["basic"][pool.pairs().index(("1", id))]
 
     return of
 

@@ -71,9 +71,9 @@ def test_stored_classifiers_agree_with_scikit_learn(seed):
     correct = table[:, 0] + table[:, 1] * draw.random(200) > 0.8
     for name, theirs in (("forest", RandomForestClassifier), ("tree", DecisionTreeClassifier)):
         expected = theirs(random_state=seed).fit(table, correct).predict_proba(new)[:, 1]
-        assert learners.fit(name, table, correct, seed, paper=True).output(new) == pytest.approx(expected)
+        assert learners.fit(name, table, correct, seed, stock=True).output(new) == pytest.approx(expected)
     margin = SVC().fit(table, correct).decision_function(new)
-    assert learners.fit("svm", table, correct, seed, paper=True).output(new) == pytest.approx(
+    assert learners.fit("svm", table, correct, seed, stock=True).output(new) == pytest.approx(
         margin, abs=5e-3
     )
     booster = HistGradientBoostingClassifier(max_iter=20, early_stopping=False, random_state=seed)

@@ -9,13 +9,17 @@ from hypothesis import strategies as st
 from ensemble import Ensemble
 from ensemble.ensemble import candidates_of
 from ensemble.evaluation import evaluate
-from ensemble.fusion.decisions import decide
 from ensemble.fusion.model.model_file import model_bytes
+from ensemble.fusion.policy import decide
 from ensemble.fusion.training.sampling import sample
 from ensemble.fusion.training.thresholds import choose_threshold, steadied
 from ensemble.fusion.training.train import train
 from rysann import Annotation, Document, InputError, Vocabulary
 from rysann.formats import read_documents
+
+
+def stored(model):
+    return model_bytes(vars(model))
 
 
 def ids(ensemble, text):
@@ -76,7 +80,7 @@ def test_judgements_train_and_the_documents_own_labels_do_not(vocabulary, questi
     ensemble = Ensemble(vocabulary)
     model = ensemble.fit(questions, judgements)
     bare = Ensemble(vocabulary).fit([replace(item, concepts=None) for item in questions], judgements)
-    assert model_bytes(model) == model_bytes(bare)
+    assert stored(model) == stored(bare)
     assert model.labels == len(judgements)
     assert ids(ensemble, "Has the patient a history of asthma and smokes cigarettes?") == {"X:1"}
 
@@ -104,7 +108,7 @@ def test_with_a_size_only_that_many_labels_reach_the_model(vocabulary, questions
             replace(questions[number], concepts=frozenset({"X:12"})),
             *questions[number + 1 :],
         ]
-        unchanged += model_bytes(fitted(altered)) == model_bytes(model)
+        unchanged += stored(fitted(altered)) == stored(model)
     assert model.labels == 10
     assert 10 <= unchanged < 20
 
@@ -139,7 +143,7 @@ def test_a_precision_or_a_recall_can_be_asked_for(vocabulary, questions):
 
 def test_the_seed_fixes_the_model(vocabulary, questions):
     first, again, other = (
-        model_bytes(Ensemble(vocabulary).fit(questions, size=40, tp_ratio=0.4, learner="tree", seed=seed))
+        stored(Ensemble(vocabulary).fit(questions, size=40, tp_ratio=0.4, learner="tree", seed=seed))
         for seed in (1, 1, 2)
     )
     assert first == again != other

@@ -1,13 +1,14 @@
 """The member that remembers labelled documents. It lives in the user's model, with their text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
 
 from ensemble.members.hits import Hits, hits_at, new_hits
+from ensemble.members.memory import Memory
+from ensemble.members.protocol import Learner
 from ensemble.members.reuse import neighbours
 from ensemble.members.reuse.phrases import Phrases
 from ensemble.members.stems import outermost
@@ -21,38 +22,14 @@ from rysann.vocabulary.vocabulary import concept_numbers
 RECOLLECTIONS = (*neighbours.EVIDENCE, "closest", "ridge_share", "frequency", "labelled", "label_rate")
 
 
-@dataclass(frozen=True, eq=False)
-class Memory:
-    """Each row of `labels` is a text's number, a place in `ids`, and a span, which is -1 to -1 for none."""
-
-    texts: list[str]
-    forms: list[str]
-    ids: list[str]
-    labels: np.ndarray
-
-    def is_sound(self) -> bool:
-        number, id, start, end = self.labels.T
-        lengths = np.array([len(text) for text in self.texts])[number]
-        inside = (number >= 0) & (id >= 0) & (id < len(self.ids)) & (start <= end) & (end <= lengths)
-        return len(self.forms) == len(self.texts) and self.labels.dtype == np.int64 and bool(inside.all())
-
-    def __add__(self, other: "Memory") -> "Memory":
-        ids = {id: place for place, id in enumerate(dict.fromkeys([*self.ids, *other.ids]))}
-        labels = other.labels + [len(self.texts), 0, 0, 0]
-        labels[:, 1] = np.array([ids[id] for id in other.ids])[labels[:, 1]]
-        return Memory(
-            self.texts + other.texts, self.forms + other.forms, list(ids), np.vstack([self.labels, labels])
-        )
-
-    @cached_property
-    def tables(self) -> tuple[neighbours.Questions, Phrases]:
-        written, spelled = _readings(self.texts, {})
-        cells = distinct(pair_keys(self.labels[:, 0], self.labels[:, 1]))
-        shape = (len(self.texts), len(self.ids))
-        gold = sparse.csr_array((np.ones(len(cells)), (cells >> 32, cells & 0xFFFFFFFF)), shape)
-        document, concept, start, end = self.labels[self.labels[:, 2] >= 0].T
-        phrases = Phrases([written, spelled], document, start, end, concept)
-        return neighbours.Questions(spelled, self.forms, gold), phrases
+@lru_cache(2)
+def _tables(memory: Memory) -> tuple[neighbours.Neighbours, Phrases]:
+    written, spelled = _readings(memory.texts, {})
+    cells = distinct(pair_keys(memory.labels[:, 0], memory.labels[:, 1]))
+    shape = (len(memory.texts), len(memory.ids))
+    gold = sparse.csr_array((np.ones(len(cells)), (cells >> 32, cells & 0xFFFFFFFF)), shape)
+    phrases = Phrases([written, spelled], *memory.labels[memory.labels[:, 2] >= 0][:, [0, 2, 3, 1]].T)
+    return neighbours.Neighbours(spelled, memory.forms, gold), phrases
 
 
 class Recollection:
@@ -61,10 +38,10 @@ class Recollection:
     def __init__(
         self, memory: Memory, documents: Sequence[Document], index: Index, abbreviations: Mapping[str, str]
     ):
-        self._questions, phrases = memory.tables
+        self._neighbours, phrases = _tables(memory)
         self._numbers = _numbers(memory, index)
         tokens = _readings([document.text for document in documents], abbreviations)[1]
-        self._evidence, self._closest = self._questions.evidence(
+        self._evidence, self._closest = self._neighbours.evidence(
             tokens, [document.form for document in documents]
         )
         document, concept, score = neighbours.proposals(self._evidence)
@@ -96,7 +73,7 @@ class Recollection:
         named["ridge_share"][:] = named["ridge"] / (
             self._evidence[0].max(axis=1).toarray().ravel()[document] + 0.05
         )
-        named["frequency"][known] = np.log1p(self._questions.frequency[column])
+        named["frequency"][known] = np.log1p(self._neighbours.frequency[column])
         pairs, labelled, rate = self._found
         asked = pair_keys(row, column)
         order = asked.argsort()
@@ -115,3 +92,10 @@ def _readings(texts: Sequence[str], abbreviations: Mapping[str, str]) -> tuple[T
     """As written, and with abbreviations spelled out."""
     tokens = tokenize([*texts, *listing(abbreviations)])
     return tokens, spelled_out(tokens, find_uses(tokens, len(texts)), len(texts))
+
+
+def _likeness(table: np.ndarray) -> np.ndarray:
+    return 0.9 * table[:, RECOLLECTIONS.index("nearest")].astype(float) ** 4
+
+
+MEMBER = Learner(recall=Recollection, columns=RECOLLECTIONS, guess=_likeness, floor=0.4, decisive=True)

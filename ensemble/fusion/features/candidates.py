@@ -1,0 +1,70 @@
+"""Candidates with their best mentions, and the blocks of columns that describe them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ensemble.fusion.pool import Pool
+from rysann.arrays import offsets_of, run_starts
+from rysann.documents import batches
+from rysann.text.tokens import Tokens, tokenize
+
+
+class Candidates:
+    """A pool of one batch. Candidate i has its `best` hit at the tokens first[i]:last[i]."""
+
+    def __init__(self, pool: Pool):
+        self.pool, quality = pool, pool.quality
+        # The extra text gives every array a last token to point at, also after an empty document.
+        self.tokens: Tokens = tokenize([*(document.text for document in pool.documents), "end"])
+        best = (quality == np.maximum.reduceat(quality, pool.offsets[:-1])[pool.candidate]).nonzero()[0]
+        self.best = best[run_starts(pool.candidate[best])]
+        self.first, self.last = self.spans(self.best)
+
+    def spans(self, hit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The tokens that hits touch, kept inside their documents; an empty range for a hit with no span."""
+        hits, tokens = self.pool.hits, self.tokens
+        document, start = hits.document[hit], hits.start[hit]
+        origin, bounds = tokens.origins[document], tokens.document_offsets
+        first = np.minimum(
+            tokens.end.searchsorted(origin + start, "right"),
+            np.maximum(bounds[document + 1] - 1, bounds[document]),
+        )
+        last = np.maximum(first, tokens.start.searchsorted(origin + hits.end[hit]))
+        return first, np.where(start < 0, first, last)
+
+
+@dataclass(frozen=True)
+class Block:
+    """Columns that are computed together, and only if a combiner asks for one of them."""
+
+    name: str
+    columns: tuple[str, ...]
+    compute: Callable[[Candidates], Mapping[str, np.ndarray | float]]
+    dtype: type = np.float32
+
+
+def tabulated(pool: Pool, blocks: Sequence[Block]) -> list[np.ndarray]:
+    """A table for each block, with a row for each candidate. The pool keeps them."""
+    if missing := [block for block in blocks if block.name not in pool.tables]:
+        tables: list[np.ndarray] = [np.empty((len(b.columns), len(pool)), b.dtype) for b in missing]
+        done = 0
+        for part in filter(len, _parts(pool)):
+            candidates = Candidates(part)
+            for block, table in zip(missing, tables, strict=True):
+                columns = block.compute(candidates)
+                for row, name in enumerate(block.columns):
+                    table[row, done : done + len(part)] = columns[name]
+            done += len(part)
+        pool.tables.update({block.name: table.T for block, table in zip(missing, tables, strict=True)})
+    return [pool.tables[block.name] for block in blocks]
+
+
+def _parts(pool: Pool) -> Iterator[Pool]:
+    bounds = offsets_of([len(batch) for batch in batches(pool.documents)])
+    if len(bounds) <= 2:
+        yield pool
+        return
+    for start, end in zip(bounds, bounds[1:], strict=False):
+        yield pool.subset(np.arange(start, end))

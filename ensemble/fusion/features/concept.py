@@ -1,0 +1,42 @@
+"""What the vocabulary says of a candidate's concept and its relatives."""
+
+import numpy as np
+
+from ensemble.fusion.features.candidates import Block, Candidates
+from rysann.arrays import owners, pair_keys, run_ranks
+
+_FACTS = ("names", "degree", "children", "defined")
+
+
+def _concept(candidates: Candidates) -> dict[str, np.ndarray]:
+    index, concept = candidates.pool.index, candidates.pool.concept
+    start, end = index.bounds("name.words", index.bounds("concept.names", concept)[0])
+    facts = dict(zip(_FACTS, np.log1p(index.take("concept.facts", concept)).T, strict=True))
+    return facts | {"title_words": end - start, "numbering": concept / index.header["concepts"]}
+
+
+def _kin(candidates: Candidates) -> dict[str, np.ndarray]:
+    """The best evidence for a candidate's parents, children and siblings in its document."""
+    pool = candidates.pool
+    quality = pool.quality[candidates.best]
+    offsets, parent = pool.index.gather("parents", pool.concept)
+    child = owners(offsets)
+    row = pool.rows(pool.document[child], parent)
+    above, below, beside = np.zeros((3, len(pool)))
+    np.maximum.at(above, child[row >= 0], quality[row[row >= 0]])
+    np.maximum.at(below, row[row >= 0], quality[child[row >= 0]])
+    family = np.unique(pair_keys(pool.document[child], parent), return_inverse=True)[1]
+    np.maximum.at(beside, child, np.bincount(family, quality[child])[family] - quality[child])
+    order = np.lexsort((-quality, pool.document))
+    rank = np.empty(len(pool))
+    rank[order] = run_ranks(pool.document[order])
+    return {
+        "parent_quality": above,
+        "child_quality": below,
+        "sibling_quality": beside,
+        "rank": np.log1p(rank),
+    }
+
+
+CONCEPT = Block("concept", (*_FACTS, "title_words", "numbering"), _concept)
+KIN = Block("kin", ("parent_quality", "child_quality", "sibling_quality", "rank"), _kin)

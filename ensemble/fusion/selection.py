@@ -1,0 +1,59 @@
+"""From probabilities and a cut to the accepted candidates, and the hits that are their mentions."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ensemble.fusion.mentions import best_mentions
+from ensemble.fusion.pool import Pool
+from ensemble.members.hits import DETAILS
+from rysann.arrays import owners, pair_keys, run_offsets, run_starts
+
+Selection = Callable[[Pool, np.ndarray, np.ndarray | float], np.ndarray]
+_NEGLIGIBLE = 0.02
+_LIKELY = 0.5  # two concepts that are both this likely may share a span, as in a composite label
+
+
+def above(pool: Pool, probability: np.ndarray, cut: np.ndarray | float) -> np.ndarray:
+    """Every candidate above the cut."""
+    return best_mentions(pool, (probability > cut).nonzero()[0])
+
+
+def unbeaten(pool: Pool, probability: np.ndarray, cut: np.ndarray | float) -> np.ndarray:
+    """Rivals on a span lose to the likeliest. The labels have said whether nested concepts count."""
+    hit = best_mentions(pool, ((probability >= cut) & ~beaten(pool, probability)).nonzero()[0])
+    lost = _lost(pool, hit, probability)
+    return hit[~lost | ~np.isin(pool.candidate[hit], pool.candidate[hit[~lost]])]
+
+
+def outermost(pool: Pool, probability: np.ndarray, cut: np.ndarray | float) -> np.ndarray:
+    """The likeliest candidate on each span, and none inside a longer, unbroken one."""
+    hits, hit = pool.hits, best_mentions(pool, (probability >= cut).nonzero()[0])
+    spanless, hit = hit[hits.start[hit] < 0], hit[hits.start[hit] >= 0]
+    hit = hit[
+        np.lexsort((-probability[pool.candidate[hit]], -hits.end[hit], hits.start[hit], hits.document[hit]))
+    ]
+    hit = hit[run_starts(hits.document[hit], hits.start[hit], hits.end[hit])]
+    if not pool.setup.nested:
+        end = pair_keys(hits.document[hit], hits.end[hit])
+        reach = np.maximum.accumulate(end * (hits.details[hit, DETAILS.index("skipped")] == 0))
+        hit = hit[end > np.append(0, reach)[:-1]]
+    return np.append(hit, spanless)
+
+
+def beaten(pool: Pool, probability: np.ndarray) -> np.ndarray:
+    """The candidates that lose every one of their spans to a likelier rival."""
+    rows = (probability >= _NEGLIGIBLE).nonzero()[0]
+    hit = best_mentions(pool, rows)
+    out = probability >= _NEGLIGIBLE
+    out[pool.candidate[hit[~_lost(pool, hit, probability)]]] = False
+    return out
+
+
+def _lost(pool: Pool, hit: np.ndarray, probability: np.ndarray) -> np.ndarray:
+    hits, chance = pool.hits, probability[pool.candidate[hit]]
+    order = np.lexsort((hit, -chance, hits.end[hit], hits.start[hit], hits.document[hit]))
+    offsets = run_offsets(*(column[hit[order]] for column in (hits.document, hits.start, hits.end)))
+    lost = np.zeros(len(hit), bool)
+    lost[order] = np.arange(len(hit)) > offsets[owners(offsets)]
+    return lost & (hits.start[hit] >= 0) & (chance < _LIKELY)

@@ -1,0 +1,38 @@
+"""A batch of documents, read once for all built-in members."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ensemble.members.windows import Content, content_of
+from rysann.annotator import Annotator, analyse
+from rysann.documents import Document
+from rysann.pipeline.analysis import Outcome, Spotted
+from rysann.text.abbreviations import spelled_out
+from rysann.text.tokens import Tokens
+from rysann.vocabulary.index import Index
+from rysann.vocabulary.vocabulary import index_of
+
+
+@dataclass(frozen=True)
+class Batch:
+    core: Annotator
+    documents: Sequence[Document]
+
+    @property
+    def index(self) -> Index:
+        return index_of(self.core.vocabulary)
+
+    @cached_property
+    def analysis(self) -> tuple[Spotted, Outcome]:
+        return analyse(self.core, self.documents)
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        """With abbreviations spelled out."""
+        spotted = self.analysis[0]
+        return spelled_out(spotted.tokens, spotted.uses, len(self.documents))
+
+    @cached_property
+    def content(self) -> Content:
+        return content_of(self.tokens, self.index)

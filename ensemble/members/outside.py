@@ -1,0 +1,48 @@
+"""The hits of an annotator that is not built in."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+
+from ensemble.members.hits import Hits, new_hits, no_hits
+from ensemble.members.protocol import Member
+from rysann.documents import Document
+from rysann.errors import InputError
+from rysann.vocabulary.index import Index
+from rysann.vocabulary.vocabulary import concept_numbers
+
+
+def outside_hits(member: Member, documents: Sequence[Document], index: Index) -> Hits:
+    """Run any `Member`, and put its ids into the vocabulary's terms."""
+    found = list(member.annotate(documents))
+    if not found:
+        return no_hits()
+    doc_ids, starts, ends, _, ids, scores, _, _, negated = list(zip(*found, strict=True))[:9]
+    places = {document.id: place for place, document in enumerate(documents)}
+    if strangers := set(doc_ids) - set(places):
+        raise InputError(
+            f"member {member.name} answered for {min(strangers)!r}, a document that it was not given"
+        )
+    spellings = list(set(ids))
+    numbers = dict(zip(spellings, concept_numbers(index, spellings).tolist(), strict=True))
+    if unknown := [id for id, number in numbers.items() if number < 0]:
+        message = "%s: left out %d ids that the vocabulary lacks, such as %s"
+        logging.getLogger("rysann").warning(message, member.name, len(unknown), min(unknown))
+    start, end, negation = (
+        np.nan_to_num(np.array(column, float), nan=-1) for column in (starts, ends, negated)
+    )
+    hits = new_hits(
+        list(map(places.get, doc_ids)), start, end, list(map(numbers.get, ids)), scores, negated=negation
+    )
+    lengths = np.array([len(document.text) for document in documents])[hits.document]
+    spanless = (hits.start == -1) & (hits.end == -1)
+    sound = np.isfinite(hits.score) & (
+        spanless | ((hits.start >= 0) & (hits.start < hits.end) & (hits.end <= lengths))
+    )
+    if not sound.all():
+        bad = found[int(sound.argmin())]
+        raise InputError(
+            f"member {member.name} gave span {bad.start}-{bad.end} with score {bad.score} in {bad.doc_id!r}"
+        )
+    return hits[hits.concept >= 0]
