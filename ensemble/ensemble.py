@@ -18,9 +18,10 @@ from ensemble.members.hits import Hits, no_hits
 from ensemble.members.protocol import Member
 from ensemble.members.registry import BUILT_IN, LEARNERS, MATCHERS, run_members
 from rysann import Annotation, Annotator, Document, InputError, Parameters, Vocabulary
-from rysann.documents import as_documents, batches
+from rysann.documents import batches
 from rysann.files import PathLike
-from rysann.parameters import stored_form
+from rysann.formats.frames import as_documents
+from rysann.parameters import in_force, stored_form
 from rysann.progress import track
 
 log = logging.getLogger("rysann")
@@ -39,7 +40,7 @@ class Ensemble:
 
     def __init__(
         self,
-        vocabulary: Vocabulary | None = None,
+        vocabulary: Vocabulary | PathLike | Sequence[PathLike] | None = None,
         *,
         members: Sequence[str] | None = None,
         tools: Iterable[Member] = (),
@@ -60,11 +61,11 @@ class Ensemble:
         trained = self.model if self.model and self.model.members else None
         if self.model and preset not in (None, self.model.preset):
             raise InputError(f"the model was trained with the {self.model.preset} preset, not {preset}")
-        self.preset = preset or (self.model or parameters or Parameters.of("default")).preset
-        if parameters and parameters.preset != self.preset:
-            raise InputError(f"the parameters are for the {parameters.preset} preset, not {self.preset}")
+        preset = self.model.preset if self.model else preset
+        parameters = in_force(preset, parameters, trained.parameters if trained else None)
+        self.preset = parameters.preset
         if trained:
-            parameters, nested = parameters or trained.parameters, nested or trained.nested
+            nested = nested or trained.nested
             abbreviations = {**trained.abbreviations, **(abbreviations or {})}
         self._built_in = _built_in(members, self.preset, trained)
         self._start = None if trained else self.model

@@ -9,9 +9,10 @@ from itertools import repeat
 import numpy as np
 
 from rysann.arrays import numbered, pair_keys, ranges
-from rysann.documents import Annotation, Document, RunnerUp, as_documents, batches
+from rysann.documents import Annotation, Document, RunnerUp, batches
 from rysann.errors import InputError
 from rysann.files import PathLike
+from rysann.formats.frames import as_documents
 from rysann.parameters import Parameters, in_force
 from rysann.pipeline.analysis import Outcome, Spotted, decide, survey
 from rysann.text.negation import negated_ranges

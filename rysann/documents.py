@@ -1,7 +1,7 @@
 """The types that everything else passes around."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -79,36 +79,6 @@ def _gold_ids(given: Any) -> frozenset[str] | None:
 def is_missing(value: object) -> bool:
     """Whether this is how pandas or polars gives an empty cell."""
     return value is None or (isinstance(value, float) and value != value) or type(value).__name__ == "NAType"
-
-
-def as_documents(given: str | Document | Iterable[str | Document]) -> Iterator[Document]:
-    """A frame or dict is read as a question table. Strings become documents, numbered by position from 1."""
-    if isinstance(given, Mapping) or hasattr(type(given), "columns"):
-        from rysann.formats import frames
-
-        yield from frames.read(given)
-        return
-    is_series, empty = hasattr(type(given), "to_list"), []
-    alone = isinstance(given, str | bytes) or not isinstance(given, Iterable)
-    items: Any = [given] if alone else given
-    for number, item in enumerate(items, 1):
-        if isinstance(item, Document):
-            if not isinstance(item.text, str):
-                raise InputError(f"the text of document {item.id} must be a string, not {item.text!r:.40}")
-            yield item
-        elif isinstance(item, str) and (not is_series or item.strip()):
-            yield Document(str(number), item)
-        elif not alone and (isinstance(item, str) or is_missing(item)):
-            empty.append(number)
-        else:
-            raise InputError(
-                f"cannot annotate {item!r:.60}; pass strings, Documents or a DataFrame, "
-                "or read a file with rysann.formats.read_documents"
-            )
-    if empty:
-        log.warning(
-            "Left out the cells with no text: %d in all, the first at number %d", len(empty), empty[0]
-        )
 
 
 def batches(documents: Iterable[Document], characters: int = BATCH_CHARACTERS) -> Iterator[list[Document]]:

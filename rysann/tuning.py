@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rysann.documents import Document, as_documents
+from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.fitness import Definitions, LabelledText, Task
+from rysann.formats.frames import as_documents
 from rysann.parameters import EVIDENCE, Parameters
 from rysann.progress import track
 from rysann.vocabulary.vocabulary import Vocabulary, as_vocabulary, index_of

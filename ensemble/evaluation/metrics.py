@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ensemble.fusion.training.gold import current_ids
-from rysann.documents import Annotation, Document, as_documents
+from rysann.documents import Annotation, Document
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.formats import read_annotations, read_documents
+from rysann.formats.frames import as_documents
 from rysann.vocabulary.identifiers import canonical
 from rysann.vocabulary.vocabulary import Vocabulary, as_vocabulary
 

@@ -11,8 +11,9 @@ from ensemble.ensemble import Ensemble
 from ensemble.runs.resuming import Progress, digest
 from ensemble.runs.workers import ordered_map
 from ensemble.tools.output import ToolOutput
-from rysann.documents import BATCH_CHARACTERS, Annotation, Document, RunnerUp, as_documents, batches
+from rysann.documents import BATCH_CHARACTERS, Annotation, Document, RunnerUp, batches
 from rysann.errors import InputError
+from rysann.formats.frames import as_documents
 
 Result = tuple[Document, list[Annotation]]
 Writer = Callable[[TextIO, Iterable[Result]], None]

@@ -14,11 +14,12 @@ from typing import Any
 from ensemble.ensemble import Ensemble, settings_of
 from ensemble.runs.resuming import Progress
 from ensemble.runs.stream import Batch, Result, Writer, run
-from rysann.documents import Annotation, Document, as_documents
+from rysann.documents import Annotation, Document
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.formats import write_annotations
 from rysann.formats.corpora import pubtator, records
+from rysann.formats.frames import as_documents
 from rysann.formats.inputs import Inputs, as_paths
 from rysann.formats.outputs import annotation_table
 from rysann.formats.writers import text_output

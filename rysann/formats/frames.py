@@ -1,4 +1,4 @@
-"""pandas and polars frames, and dicts of columns, read as question tables. Neither library is imported."""
+"""Documents from Python objects. pandas and polars frames are read without importing either library."""
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +14,35 @@ from rysann.formats.tables.table import Row, Table, column_key
 log = logging.getLogger("rysann")
 
 
-def read(frame: Any) -> list[Document]:
+def as_documents(given: str | Document | Iterable[str | Document]) -> Iterator[Document]:
+    """A frame or dict is read as a question table. Strings become documents, numbered by position from 1."""
+    if isinstance(given, Mapping) or hasattr(type(given), "columns"):
+        yield from _read(given)
+        return
+    is_series, empty = hasattr(type(given), "to_list"), []
+    alone = isinstance(given, str | bytes) or not isinstance(given, Iterable)
+    items: Any = [given] if alone else given
+    for number, item in enumerate(items, 1):
+        if isinstance(item, Document):
+            if not isinstance(item.text, str):
+                raise InputError(f"the text of document {item.id} must be a string, not {item.text!r:.40}")
+            yield item
+        elif isinstance(item, str) and (not is_series or item.strip()):
+            yield Document(str(number), item)
+        elif not alone and (isinstance(item, str) or is_missing(item)):
+            empty.append(number)
+        else:
+            raise InputError(
+                f"cannot annotate {item!r:.60}; pass strings, Documents or a DataFrame, "
+                "or read a file with rysann.formats.read_documents"
+            )
+    if empty:
+        log.warning(
+            "Left out the cells with no text: %d in all, the first at number %d", len(empty), empty[0]
+        )
+
+
+def _read(frame: Any) -> list[Document]:
     """Messages count the rows as lines, from 1."""
     name = type(frame).__name__
     header, rows = _of_dict(frame) if isinstance(frame, Mapping) else _of_frame(frame)

@@ -1,6 +1,7 @@
 """What people pass in a notebook works, or fails with a message that says what to pass."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pandas
@@ -116,3 +117,12 @@ def test_a_lone_id_is_not_its_letters(core, tmp_path):
     write_form(form, coded, {"q2": Code("X:9", confirmed=True), "q3": "X:50"}, rejected={"q1": "X:3"})
     assert [document.concepts for document in read_documents(coded)[:3]] == [None, {"X:9"}, None]
     assert "cigarettes?,,X:50" in coded.read_text("utf-8")
+
+
+def test_some_parameters_override_those_of_the_preset_or_model():
+    some = Parameters(min_support=0.5)
+    paper = replace(Parameters.of("paper"), min_support=0.5)
+    assert Ensemble(TERMS, preset="paper", parameters=some).core.parameters == paper
+    assert (
+        Ensemble(TERMS, model=RELEASE / "written" / "paper.model", parameters=some).core.parameters == paper
+    )
