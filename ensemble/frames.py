@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import asdict, is_dataclass
 from typing import Any
 
-from rysann.documents import Annotation
+from rysann.documents import ATTRIBUTES, Annotation, all_fields
 from rysann.errors import InputError
 
+_ANNOTATION_COLUMNS = (*Annotation._fields, *ATTRIBUTES[:-1])
 # Given, so that a column of all None or an empty result has the type it would otherwise have.
 _ANNOTATION_TYPES = {"start": "Int64", "end": "Int64", "negated": "Boolean"}
 _ANNOTATION_TYPES |= dict.fromkeys(("score", "support", "uncertainty"), "Float64")
@@ -19,7 +20,7 @@ def to_frame(rows: Iterable[Any], library: str = "polars") -> Any:
     rows = list(rows)
     records = [_plain(row) for row in rows]
     types = _ANNOTATION_TYPES if not rows or isinstance(rows[0], Annotation) else {}
-    names = dict.fromkeys(name for record in records for name in record) or Annotation._fields
+    names = dict.fromkeys(name for record in records for name in record) or _ANNOTATION_COLUMNS
     columns = {name: [record.get(name) for record in records] for name in names}
     if library == "pandas":
         import pandas
@@ -34,7 +35,9 @@ def to_frame(rows: Iterable[Any], library: str = "polars") -> Any:
 
 def _plain(value: Any) -> Any:
     """Records as dicts and collections as lists, which both libraries understand."""
-    if is_dataclass(value) and not isinstance(value, type):
+    if isinstance(value, Annotation):
+        value = all_fields(value)
+    elif is_dataclass(value) and not isinstance(value, type):
         value = asdict(value)
     elif hasattr(value, "_asdict"):
         value = value._asdict()

@@ -1,13 +1,17 @@
 """The types that everything else passes around."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from itertools import compress, repeat
+from typing import Any, NamedTuple, Self
 
 from rysann.errors import InputError
 
 BATCH_CHARACTERS = 250_000
+MAIN, QUALIFIER = "main", "qualifier"
+ATTRIBUTES = ("role", "experiencer", "certainty", "temporality", "reused_from", "form", "question", "rank")
 log = logging.getLogger("rysann")
 
 
@@ -20,14 +24,7 @@ class RunnerUp(NamedTuple):
     uncertainty: float
 
 
-class Annotation(NamedTuple):
-    """A concept found in a document.
-
-    Offsets count code points from 0 and exclude the end. Both are None for a concept with no span.
-    `negated` is None where the source cannot tell. A combiner's `score` is a probability,
-    and `votes` names the members that proposed the concept.
-    """
-
+class _Items(NamedTuple):
     doc_id: str
     start: int | None
     end: int | None
@@ -44,6 +41,89 @@ class Annotation(NamedTuple):
     votes: tuple[str, ...] = ()
 
 
+class Annotation(_Items):
+    """A concept found in a document.
+
+    Offsets count code points from 0 and exclude the end. Both are None for a concept with no span.
+    `negated` is None where the source cannot tell. A combiner's `score` is a probability,
+    and `votes` names the members that proposed the concept.
+
+    It is a tuple of 14 items. The fields from `role` on are attributes beyond the tuple, as those of
+    `os.stat_result` are, so unpacking, `==` and `_asdict` leave them out. They are empty where unknown.
+    """
+
+    role: str = ""
+    experiencer: str = ""
+    certainty: str = ""
+    temporality: str = ""
+    reused_from: str = ""
+    form: str = ""
+    question: str = ""
+    rank: int | None = None
+
+    def __new__(
+        cls,
+        doc_id: str,
+        start: int | None,
+        end: int | None,
+        text: str,
+        concept_id: str,
+        score: float = 1.0,
+        name: str = "",
+        types: tuple[str, ...] = (),
+        negated: bool | None = None,
+        matched_name: str = "",
+        support: float | None = None,
+        uncertainty: float | None = None,
+        runners_up: tuple[RunnerUp, ...] = (),
+        votes: tuple[str, ...] = (),
+        *,
+        role: str = "",
+        experiencer: str = "",
+        certainty: str = "",
+        temporality: str = "",
+        reused_from: str = "",
+        form: str = "",
+        question: str = "",
+        rank: int | None = None,
+    ) -> Self:
+        found = (doc_id, start, end, text, concept_id, score, name, types, negated, matched_name)
+        self = tuple.__new__(cls, (*found, support, uncertainty, runners_up, votes))
+        values = (role, experiencer, certainty, temporality, reused_from, form, question, rank)
+        if any(values):
+            vars(self).update(compress(zip(ATTRIBUTES, values, strict=True), values))
+        return self
+
+    def _replace(self, /, **changes: Any) -> Self:  # type: ignore[override]
+        attributes = vars(self) | {name: changes.pop(name) for name in ATTRIBUTES if name in changes}
+        changed = super()._replace(**changes)
+        vars(changed).update(attributes)
+        return changed
+
+    __replace__ = _replace
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"an annotation cannot be changed; use _replace({name}=...)")
+
+    def __repr__(self) -> str:
+        extra = "".join(f", {name}={value!r}" for name in ATTRIBUTES if (value := getattr(self, name)))
+        return f"{super().__repr__()[:-1]}{extra})"
+
+
+def set_attributes(annotations: Sequence[Annotation], **columns: Sequence[Any]) -> None:
+    """Fill in annotations that were just made, from a list for each attribute. Empty values cost nothing."""
+    for name, column in columns.items():
+        if name not in ATTRIBUTES or len(column) != len(annotations):
+            raise ValueError(f"{name} must be an attribute, with a value for each annotation")
+        deque(map(object.__setattr__, compress(annotations, column), repeat(name), filter(None, column)), 0)
+
+
+def all_fields(annotation: Annotation) -> dict[str, Any]:
+    """The items and attributes by name. `rank` is there only for a ranked annotation."""
+    names = ATTRIBUTES if annotation.rank else ATTRIBUTES[:-1]
+    return annotation._asdict() | {name: getattr(annotation, name) for name in names}
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """One unit to annotate: a form question, an abstract, a note.
@@ -51,6 +131,10 @@ class Document:
     `concepts` holds the gold ids as their source spells them, and is None for an unlabelled document.
     They may be given as any collection, or as one string with `|` between them.
     `mentions` holds the gold spans, where the source has them.
+
+    Gold with alternatives is given as `required`, groups of ids of which any one is right, and `optional`,
+    ids that are neither needed nor wrong. Without `concepts`, these become the first id of each group.
+    `context` is the question of an answer choice, or the heading of a matrix row.
     """
 
     id: str
@@ -58,22 +142,39 @@ class Document:
     form: str = ""
     concepts: frozenset[str] | None = None
     mentions: tuple[Annotation, ...] = ()
+    required: tuple[frozenset[str], ...] = ()
+    optional: frozenset[str] = frozenset()
+    context: str = ""
 
     def __post_init__(self) -> None:
         if self.concepts is not None and not isinstance(self.concepts, frozenset):
             object.__setattr__(self, "concepts", _gold_ids(self.concepts))
+        if self.required == () and self.optional == frozenset():
+            return
+        groups = self.required.split(";") if isinstance(self.required, str) else self.required
+        groups = [] if is_missing(groups) else [ids for ids in map(_listed, groups) if ids]
+        object.__setattr__(self, "required", tuple(map(frozenset, groups)))
+        object.__setattr__(self, "optional", frozenset(_listed(self.optional)))
+        if self.concepts is None and (groups or self.optional):
+            object.__setattr__(self, "concepts", frozenset(ids[0] for ids in groups))
 
 
 def _gold_ids(given: Any) -> frozenset[str] | None:
     """A string is read as a table's cell is, where an empty one means unlabelled."""
+    ids = frozenset(_listed(given))
+    return None if not ids and (isinstance(given, str) or is_missing(given)) else ids
+
+
+def _listed(given: Any) -> list[str]:
+    """Ids in the order given, or sorted if they have none."""
     if isinstance(given, str):
-        return frozenset(id.strip() for id in given.split("|")) - {""} or None
+        return [id for id in map(str.strip, given.split("|")) if id]
     if is_missing(given):
-        return None
+        return []
     ids = list(given) if isinstance(given, Iterable) else [given]
     if wrong := [id for id in ids if not isinstance(id, str)]:
         raise InputError(f"a document's concepts must be a list of ids as strings, not {wrong[0]!r}")
-    return frozenset(ids)
+    return sorted(ids) if isinstance(given, set | frozenset) else ids
 
 
 def is_missing(value: object) -> bool:

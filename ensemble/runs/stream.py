@@ -77,7 +77,7 @@ def run(
         batch, shares = sent.popleft()
         # Only the last batch can be short, so a small run leaves no progress file behind.
         if progress and sum(len(document.text) + 1 for document in batch) >= BATCH_CHARACTERS:
-            progress.record(_key(batch, shares), [counts, output])
+            progress.record(_key(batch, shares), [counts, output if writer else list(map(_stored, output))])
         yield Batch(batch, counts, output)
 
 
@@ -102,12 +102,16 @@ def _annotate(
 
 
 def _key(documents: Sequence[Document], shares: Sequence[ToolOutput]) -> str:
-    rows = [(document.id, document.text, document.form, document.concepts) for document in documents]
+    rows = [(d.id, d.text, d.form, d.concepts, d.required, d.optional, d.context) for d in documents]
     return digest([rows, [share.annotations for share in shares]])
+
+
+def _stored(found: Annotation) -> list[Any]:
+    return [*found, vars(found)]
 
 
 def _restored(row: list[Any]) -> Annotation:
     """An annotation that went through JSON, which has no tuples."""
-    found = Annotation(*row)
+    found = Annotation(*row[:14], **dict(*row[14:]))
     runners_up = tuple(RunnerUp(*rival) for rival in found.runners_up)
     return found._replace(types=tuple(found.types), votes=tuple(found.votes), runners_up=runners_up)
