@@ -11,15 +11,26 @@ import charset_normalizer
 from rysann.errors import InputError
 
 PathLike = str | os.PathLike[str]
+OTHER_ENCODING = "save it as UTF-8, or give the encoding of documents with --encoding"
 
 
 def decode(data: bytes, path: PathLike) -> str:
-    """Text with its line endings as they are, since offsets count them."""
+    return decode_as(data, path)[0]
+
+
+def decode_as(data: bytes, path: PathLike, encoding: str | None = None) -> tuple[str, str]:
+    """Text with its line endings as they are, since offsets count them, and the encoding that gave it."""
+    if encoding:
+        try:
+            return data.decode(encoding).removeprefix("\ufeff"), encoding
+        except UnicodeError as error:
+            raise InputError(f"not text in {encoding}; check --encoding", path) from error
     # Not `.best()`: it ranks by how natural the text looks, and takes UTF-8 with Greek letters for cp1252.
     matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
     if not matches:
-        raise InputError("not text in UTF-8, UTF-16 or Windows-1252", path)
-    return str(max(matches, key=lambda match: (match.bom, "utf_8" in match.could_be_from_charset)))
+        raise InputError(f"not text in UTF-8, UTF-16 or Windows-1252; {OTHER_ENCODING}", path)
+    best = max(matches, key=lambda match: (match.bom, "utf_8" in match.could_be_from_charset))
+    return str(best), "utf_8" if "utf_8" in best.could_be_from_charset else best.encoding
 
 
 def read_bytes(path: PathLike) -> bytes:

@@ -61,6 +61,8 @@ class Columns:
     id_column: Annotated[str | None, _in("Input", "NAME", "The column that holds the document id.")] = None
     label_column: Annotated[str | None, _in("Input", "NAME", "The column that holds gold concepts.")] = None
     answers: Annotated[bool, flag("--answers", "Also read answer choices and code lists.", "Input")] = False
+    sheet: Annotated[str | None, _in("Input", "NAME", "The sheet of a workbook to read.")] = None
+    encoding: Annotated[str | None, _in("Input", "NAME", "That of the input, such as cp1251.")] = None
 
     def keywords(self) -> dict[str, Any]:
         return {**asdict(self), "on_skip": skip}

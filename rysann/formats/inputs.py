@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -18,7 +19,7 @@ from rysann.formats import recognition
 from rysann.formats.corpora import brat, records
 from rysann.formats.outputs import annotation_table
 from rysann.formats.reading import Options, counted, fail
-from rysann.formats.source import Source
+from rysann.formats.source import Source, log_choice
 
 Inputs = PathLike | Iterable[PathLike]
 IN_FOLDERS = {*recognition.TABLES, *recognition.JSON, "", ".txt", ".text", ".md", ".pubtator", ".xml", ".odm"}
@@ -26,6 +27,7 @@ NOT_GOLD = (
     "its annotations are a program's, so they are not gold labels. Once a person has checked them, remove "
     "the mark: PubTator's score column, BioC's source, or the first line of brat's annotation.conf"
 )
+FILES_NAMED = 3  # With the same choice, such as an encoding. Further ones are counted.
 log = logging.getLogger("rysann")
 
 
@@ -36,15 +38,18 @@ def read_documents(
     id_column: str | None = None,
     label_column: str | None = None,
     answers: bool = False,
+    sheet: str | None = None,
+    encoding: str | None = None,
     on_skip: Callable[[InputError], None] | None = None,
 ) -> list[Document]:
     """The documents of one path or several: files, folders, or "-" for standard input.
 
-    `answers` adds the answer choices of forms. A bad document, or a bad file among several, goes to
-    `on_skip` and the rest are read; without it, it raises. A missing path and an input with no document
-    always raise.
+    `answers` adds the answer choices of forms. `sheet` names a workbook's sheet, and `encoding` that of text
+    files. A bad document, or a bad file among several, goes to `on_skip` and the rest are read; without it,
+    it raises. A missing path and an input with no document always raise.
     """
-    return list(_documents(inputs, Options(text_column, id_column, label_column, answers, on_skip or fail)))
+    options = Options(text_column, id_column, label_column, answers, sheet, encoding, on_skip or fail)
+    return list(_documents(inputs, options))
 
 
 def stream_documents(
@@ -54,10 +59,13 @@ def stream_documents(
     id_column: str | None = None,
     label_column: str | None = None,
     answers: bool = False,
+    sheet: str | None = None,
+    encoding: str | None = None,
     on_skip: Callable[[InputError], None] | None = None,
 ) -> Iterator[Document]:
     """As `read_documents`, one at a time."""
-    return _documents(inputs, Options(text_column, id_column, label_column, answers, on_skip or fail))
+    options = Options(text_column, id_column, label_column, answers, sheet, encoding, on_skip or fail)
+    return _documents(inputs, options)
 
 
 def read_annotations(path: PathLike) -> list[Annotation]:
@@ -92,11 +100,18 @@ def _documents(inputs: Inputs, options: Options) -> Iterator[Document]:
     files = chain.from_iterable(map(_files, paths))
     first = list(islice(files, 2))
     several, count, predicted = len(first) > 1, 0, False
+    told: Counter[tuple[int, str]] = Counter()
+
+    def tell(level: int, path: Path, choice: str) -> None:
+        told[level, choice] += 1
+        if told[level, choice] <= FILES_NAMED:
+            log_choice(level, path, choice)
+
     with closing(_Ids()) as ids:
         for number, (path, name) in enumerate(chain(first, files)):
-            settings = replace(options, row_prefix=f"{name}:" if several else "")
+            settings = replace(options, tell=tell, row_prefix=f"{name}:" if several else "")
             try:
-                for document in _file_documents(Source(path), settings, ids, number, name):
+                for document in _file_documents(settings.open(path), settings, ids, number, name):
                     count += 1
                     if document.mentions and document.concepts is None:
                         if not predicted:
@@ -109,6 +124,9 @@ def _documents(inputs: Inputs, options: Options) -> Iterator[Document]:
                 options.skip(error)
         if ids.repeats > 1:
             log.warning("%d repeated documents in all were read once", ids.repeats)
+    for (level, choice), times in told.items():
+        if times > FILES_NAMED:
+            log.log(level, "%s: %s", counted(times - FILES_NAMED, "more file"), choice)
     if not count:
         raise InputError("no document could be read", paths[0] if len(paths) == 1 else None)
 

@@ -2,11 +2,14 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any, Self, TypedDict
 
 from rysann.documents import Document
 from rysann.errors import InputError
+from rysann.files import PathLike
+from rysann.formats.source import Source, Tell, log_choice
 
 # Each document comes with its line, where the format has lines.
 Entries = Iterator[tuple[int | None, Document]]
@@ -32,14 +35,46 @@ def fail(error: InputError) -> None:
     raise error
 
 
+class Reading(TypedDict, total=False):
+    """The keywords of `read_documents`. A function that reads documents passes them on as `**reading`."""
+
+    text_column: str | None
+    id_column: str | None
+    label_column: str | None
+    answers: bool
+    sheet: str | None
+    encoding: str | None
+    on_skip: Callable[[InputError], None] | None
+
+
 @dataclass(frozen=True)
 class Options:
     text_column: str | None = None
     id_column: str | None = None
     label_column: str | None = None
     answers: bool = False
+    sheet: str | None = None
+    encoding: str | None = None
     skip: Callable[[InputError], None] = fail
+    tell: Tell = log_choice
     row_prefix: str = ""  # Goes before a row number that serves as an id.
+
+    def __post_init__(self) -> None:
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError) as error:
+            known = "try one such as utf-8, cp1251 or shift_jis"
+            raise InputError(f"there is no encoding {self.encoding!r}; {known}") from error
+
+    @classmethod
+    def of(cls, reading: Mapping[str, Any]) -> Self:
+        if unknown := reading.keys() - Reading.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        given = dict(reading)
+        return cls(skip=given.pop("on_skip", None) or fail, **given)
+
+    def open(self, path: PathLike) -> Source:
+        return Source(path, encoding=self.encoding, sheet=self.sheet, tell=self.tell)
 
 
 def split_ids(written: str) -> list[str]:

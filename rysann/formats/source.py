@@ -2,26 +2,42 @@
 
 import gzip
 import io
+import logging
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
 from rysann.errors import InputError
-from rysann.files import PathLike, decode, read_bytes
+from rysann.files import OTHER_ENCODING, PathLike, decode_as, read_bytes
 
 BLOCK_BYTES = 1 << 20
 MAX_BYTES = 256 << 20  # Of anything that is held whole: a line, a form, a text.
 HEAD_CHARACTERS = 1 << 18
+# Says what was chosen for a file, at a level of logging: a warning for a guess.
+Tell = Callable[[int, Path, str], None]
+
+
+def log_choice(level: int, path: Path, choice: str) -> None:
+    logging.getLogger("rysann").log(level, "%s: %s", path, choice)
 
 
 class Source:
     """A file that can be read more than once. `path` only names it when `data` is given."""
 
-    def __init__(self, path: PathLike, data: bytes | None = None):
-        self.path = Path(path)
+    def __init__(
+        self,
+        path: PathLike,
+        data: bytes | None = None,
+        *,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        tell: Tell = log_choice,
+    ):
+        self.path, self.encoding, self.sheet, self._tell = Path(path), encoding, sheet, tell
+        self._told: set[str] = set()
         if data is None and str(path) == "-":
             self.path, data = Path("stdin"), sys.stdin.buffer.read(MAX_BYTES + 1)
             self._check_size(data)
@@ -50,7 +66,9 @@ class Source:
     @cached_property
     def head(self) -> str:
         """The start of the text, to recognise the format by."""
-        return next(self._blocks(HEAD_CHARACTERS), "")[:HEAD_CHARACTERS]
+        return decode_as(next(self._blocks(HEAD_CHARACTERS), b""), self.path, self.encoding)[0][
+            :HEAD_CHARACTERS
+        ]
 
     @property
     def is_workbook(self) -> bool:
@@ -66,12 +84,12 @@ class Source:
             return self._check_size(stream.read(MAX_BYTES + 1))
 
     def text(self) -> str:
-        return decode(self.data(), self.path)
+        return self._decoded(self.data())
 
     def lines(self) -> Iterator[str]:
         """Lines with their endings, a block at a time."""
         for block in self._blocks(BLOCK_BYTES):
-            yield from io.StringIO(block, newline="")
+            yield from io.StringIO(self._decoded(block), newline="")
 
     def numbered_lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, without their endings."""
@@ -82,13 +100,27 @@ class Source:
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(message, self.path, line)
 
-    def _blocks(self, size: int) -> Iterator[str]:
-        if b"\0" in self.magic:  # UTF-16 cannot be cut at a line feed's byte.
-            yield self.text()
+    def tell(self, choice: str, level: int = logging.WARNING) -> None:
+        if choice not in self._told:
+            self._told.add(choice)
+            self._tell(level, self.path, choice)
+
+    def _decoded(self, data: bytes) -> str:
+        text, found = decode_as(data, self.path, self.encoding)
+        if not self.encoding and found == "cp1252":
+            self.tell(f"not UTF-8, so read as Windows-1252. If its letters come out wrong, {OTHER_ENCODING}")
+        elif not self.encoding and found == "utf_16":
+            self.tell("read as UTF-16", logging.INFO)
+        return text
+
+    def _blocks(self, size: int) -> Iterator[bytes]:
+        # UTF-16 cannot be cut at a line feed's byte.
+        if b"\0" in self.magic or self.magic.startswith((b"\xff\xfe", b"\xfe\xff")):
+            yield self.data()
             return
         with self.open() as stream:
             while block := stream.read(size):
-                yield decode(block + self._check_size(stream.readline(MAX_BYTES + 1)), self.path)
+                yield block + self._check_size(stream.readline(MAX_BYTES + 1))
 
     def _check_size(self, data: bytes) -> bytes:
         if len(data) > MAX_BYTES:

@@ -5,9 +5,10 @@ import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
@@ -42,6 +43,8 @@ def write_annotations(
     id_column: str | None = None,
     label_column: str | None = None,
     answers: bool = False,
+    sheet: str | None = None,
+    encoding: str | None = None,
     on_skip: Callable[[InputError], None] | None = None,
 ) -> None:
     """Write each document's annotations, whole or not at all. With no path, a table goes to standard output.
@@ -52,12 +55,13 @@ def write_annotations(
     if path is None or str(path) == "-":
         annotation_table.write(sys.stdout, results)
         return
-    target, options = Path(path), _options(text_column, id_column, label_column)
+    target = Path(path)
+    options = _for_writing(Options(text_column, id_column, label_column, answers, sheet, encoding))
     name = target.name.lower().removesuffix(".gz")
     inputs = as_paths(source or [])
     own = target.exists() and any(os.path.exists(p) and target.samefile(p) for p in inputs)
     if len(inputs) == 1 and os.path.isfile(inputs[0]):
-        form = Source(inputs[0])
+        form = options.open(inputs[0])
         as_form = name.endswith(".form.tsv") or (form.suffix != ".tsv" and Path(name).suffix == form.suffix)
         if (as_form or own) and recognition.is_form(form, options):
             codes = {d.id: [Code(a.concept_id, a.name) for a in found] for d, found in results}
@@ -94,6 +98,8 @@ def write_form(
     id_column: str | None = None,
     label_column: str | None = None,
     answers: bool = False,
+    sheet: str | None = None,
+    encoding: str | None = None,
     on_skip: Callable[[InputError], None] | None = None,
 ) -> None:
     """Write the form at `source` to `path`, in its own format, with these codes by document id.
@@ -102,20 +108,22 @@ def write_form(
     unless `rejected` lists their concept ids under that document id. The other options are those that the
     form was read with.
     """
-    form, options = Source(source), _options(text_column, id_column, label_column)
+    options = _for_writing(Options(text_column, id_column, label_column, answers, sheet, encoding))
+    form = options.open(source)
     if not recognition.is_form(form, options):
         raise InputError("not a form: codes go into ODM, REDCap, FHIR and question tables", source)
     _write_form(form, Path(path), Revision(codes, rejected or {}), options)
 
 
-def is_form(path: PathLike, *, text_column: str | None = None) -> bool:
-    """Whether `write_form` can write this file back."""
-    return os.path.isfile(path) and recognition.is_form(Source(path), _options(text_column, None, None))
+def is_form(path: PathLike, *, text_column: str | None = None, **reading: Any) -> bool:
+    """Whether `write_form` can write this file back. It takes the options of `read_documents`."""
+    options = _for_writing(Options.of({"text_column": text_column, **reading}))
+    return os.path.isfile(path) and recognition.is_form(options.open(path), options)
 
 
-def _options(text_column: str | None, id_column: str | None, label_column: str | None) -> Options:
-    # A row that could not be read was reported then, and is written back as it is.
-    return Options(text_column, id_column, label_column, answers=True, skip=lambda error: None)
+def _for_writing(options: Options) -> Options:
+    # What was chosen, and each row that could not be read, was reported then. Such a row stays as it is.
+    return replace(options, answers=True, skip=lambda error: None, tell=lambda *choice: None)
 
 
 def _write_form(form: Source, path: Path, revision: Revision, options: Options) -> None:

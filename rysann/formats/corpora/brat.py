@@ -76,8 +76,8 @@ def parse(source: Source) -> Iterator[TextBound]:
 
 def read(source: Source, options: Options) -> Entries:
     """`source` is either file of the pair."""
-    marks = Source(source.path.with_suffix(".ann"))
-    doc_id, text = unquote(source.stem), Source(source.path.with_suffix(".txt")).text()
+    marks = options.open(source.path.with_suffix(".ann"))
+    doc_id, text = unquote(source.stem), options.open(source.path.with_suffix(".txt")).text()
     bounds, folded, mentions = list(parse(marks)), [], []
     if not all(_fits(bound.standoff, text, bound.standoff.extent()) for bound in bounds):
         # The offsets may count a CRLF as one character, as after a checkout on Windows.

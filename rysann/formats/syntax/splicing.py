@@ -39,7 +39,7 @@ def indentation(text: str, at: int) -> str:
 def encode_like(source: Source, old: str, new: str) -> bytes:
     """In the encoding that gives the source's bytes from its text."""
     data = source.data()
-    for encoding in ("utf-8", "cp1252", "utf-16-le", "utf-16-be"):
+    for encoding in (*filter(None, [source.encoding]), "utf-8", "cp1252", "utf-16-le", "utf-16-be"):
         for mark in ("", "\ufeff"):
             if (mark + old).encode(encoding, "replace") == data:
                 return (mark + new).encode(encoding, "replace")

@@ -23,7 +23,6 @@ from rysann.formats.tables.delimited import NO_SEPARATOR, split_records, unquote
 
 HEADER_ROWS = 50
 SEPARATORS = "\t,;|"
-log = logging.getLogger("rysann")
 
 
 class Row(NamedTuple):
@@ -150,16 +149,27 @@ def _best_separator(source: Source, wanted: set[str]) -> tuple[str, list[str]]:
 def _best_sheet(source: Source, wanted: set[str]) -> tuple[str, Iterator[Row]]:
     from rysann.formats.tables.workbook import read_sheets
 
+    every = read_sheets(source)
+    if source.sheet is None:
+        offered = [sheet for sheet in every if not sheet.hidden]
+    else:
+        offered = [sheet for sheet in every if sheet.name.strip().lower() == source.sheet.strip().lower()]
     sheets = []
-    for name, numbered in read_sheets(source):
+    for name, _, numbered in offered:
         rows = map(Row._make, numbered)
-        early = list(islice(rows, HEADER_ROWS))
-        sheets.append((_find_header(early, wanted)[0][0], bool(early), name, chain(early, rows)))
+        if early := list(islice(rows, HEADER_ROWS)):
+            sheets.append((_find_header(early, wanted)[0][0], name, chain(early, rows)))
     if not sheets:
-        raise InputError("the workbook has no sheet", source.path)
-    *_, best, best_rows = max(sheets, key=lambda sheet: sheet[:2])
-    if others := [name for named, _, name, _ in sheets if named and name != best]:
-        log.warning("%s: only the sheet %r is read, not %s", source.path, best, ", ".join(map(repr, others)))
+        fault = "no visible sheet" if source.sheet is None else f"no sheet {source.sheet!r}"
+        names = ", ".join(repr(sheet.name) + " (hidden)" * sheet.hidden for sheet in every)
+        raise source.error(f"it has {fault} that is not empty; its sheets are: {names}")
+    best_named, best, best_rows = max(sheets, key=lambda sheet: sheet[0])
+    others = [repr(name) for _, name, _ in sheets if name != best]
+    others += [f"{sheet.name!r} (hidden)" for sheet in every if sheet.hidden and source.sheet is None]
+    if others:
+        rivals = any(named or not best_named for named, name, _ in sheets if name != best)
+        choice = f"only the sheet {best!r} is read, not {', '.join(others)}; --sheet names another"
+        source.tell(choice, logging.WARNING if rivals else logging.INFO)
     return best, best_rows
 
 

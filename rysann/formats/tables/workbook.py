@@ -5,7 +5,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from rysann.errors import InputError
 from rysann.formats.source import Source
@@ -13,8 +13,13 @@ from rysann.formats.source import Source
 MAX_UNPACKED_BYTES = 1 << 30
 
 
-def read_sheets(source: Source) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
-    """Each sheet's name and its numbered rows, without the empty ones."""
+class Sheet(NamedTuple):
+    name: str
+    hidden: bool
+    rows: Iterator[tuple[int, list[str]]]  # Numbered, and without the empty ones.
+
+
+def read_sheets(source: Source) -> list[Sheet]:
     import openpyxl
 
     stream = io.BytesIO(source.data())
@@ -22,8 +27,7 @@ def read_sheets(source: Source) -> Iterator[tuple[str, Iterator[tuple[int, list[
         if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > MAX_UNPACKED_BYTES:
             raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB")
         book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-    for sheet in book.worksheets:
-        yield sheet.title, _rows(sheet, source)
+    return [Sheet(each.title, each.sheet_state != "visible", _rows(each, source)) for each in book.worksheets]
 
 
 @contextmanager
