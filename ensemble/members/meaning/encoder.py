@@ -1,0 +1,176 @@
+"""Static vectors: a text means the sum of its words. models/vectors.md describes the shipped table.
+
+Everything is a whole number, so no result depends on the batch, the order of a sum or the machine.
+"""
+
+import hashlib
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
+from zipfile import BadZipFile
+
+import numpy as np
+
+from rysann.arrays import kernel
+from rysann.errors import InputError, check_version
+from rysann.files import PathLike, replacing
+from rysann.text.normal_forms import folded, normal
+from rysann.text.tokens import tokenize
+
+TABLE_FORMAT = 1
+LENGTH = 127  # of a unit vector
+_GRAM_SIZES, _LETTERS_READ = (3, 4, 5, 6), 40
+
+
+class Encoder:
+    """A word has the row of its spelling, or else of its normal form, or else the sum of its n-grams' rows."""
+
+    def __init__(self, path: PathLike):
+        try:
+            with np.load(path, allow_pickle=False) as table:
+                check_version(int(table["format"]), TABLE_FORMAT, "table of vectors", path)
+                self._rows, self._scales = table["rows"], table["scales"].astype(np.int32)
+                self._words, self._grams = (table[part].tobytes().decode() for part in ("words", "grams"))
+                self._word_rows, self._first_gram = table["word_rows"], int(table["first_gram"])
+                self.digest = table["digest"].tobytes().hex()
+        except InputError:
+            raise
+        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+            raise InputError("this table of vectors is missing or damaged", path) from error
+        self.dimensions: int = self._rows.shape[1]
+        self._vector = lru_cache(1 << 16)(self._new_vector)
+
+    def words(self, words: Sequence[str]) -> np.ndarray:
+        """An int32 row for each word of `tokenize`. A word that says more has a longer vector."""
+        return np.frombuffer(b"".join(map(self._vector, words)), np.int32).reshape(-1, self.dimensions)
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        """A unit vector for each text, or zeros if it has no word."""
+        tokens = tokenize(texts)
+        offsets = tokens.document_offsets
+        return phrase_vectors(self.words(tokens.words), tokens.word, offsets[:-1], offsets[1:])
+
+    def _new_vector(self, word: str) -> bytes:
+        row = self._known_words.get(folded(word))
+        if row is None:
+            word = normal(word)
+            row = self._known_words.get(word)
+        if row is not None:
+            return (self._rows[row].astype(np.int32) * self._scales[row]).tobytes()
+        rows = np.array(gram_rows(word, self._known_grams), np.int64) + self._first_gram
+        return (self._scales[rows] @ self._rows[rows] / gram_damping(len(rows))).astype(np.int32).tobytes()
+
+    @cached_property
+    def _known_words(self) -> dict[str, int]:
+        return dict(zip(self._words.split("\n"), self._word_rows.tolist(), strict=True))
+
+    @cached_property
+    def _known_grams(self) -> dict[str, int]:
+        return {gram: row for row, gram in enumerate(self._grams.split("\n"))}
+
+
+@cache
+def shipped_encoder() -> Encoder:
+    return Encoder(str(files("rysann_models") / "vectors.npz"))
+
+
+def unit(sums: np.ndarray) -> np.ndarray:
+    """Rows scaled to `LENGTH`, as int8. A row of zeros stays so."""
+    return _unit_rows(np.ascontiguousarray(sums, np.float64))
+
+
+def cosines(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Between unit vectors, row by row. A vector has exactly 1 with itself, and zeros have 0 with any."""
+    return _cosines(np.ascontiguousarray(vectors), np.ascontiguousarray(others))
+
+
+@kernel
+def phrase_vectors(vectors: np.ndarray, word: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """`unit` of the sum of vectors[word[first:last]] for each phrase, without the sums in memory."""
+    phrases, total = np.empty((len(first), vectors.shape[1]), np.int8), np.empty(vectors.shape[1])
+    for phrase in range(len(first)):
+        total[:] = 0
+        for token in range(first[phrase], last[phrase]):
+            vector = vectors[word[token]]
+            for at in range(len(total)):
+                total[at] += vector[at]
+        _scale(total, phrases[phrase])
+    return phrases
+
+
+@kernel
+def _unit_rows(sums: np.ndarray) -> np.ndarray:
+    rows = np.empty(sums.shape, np.int8)
+    for row in range(len(sums)):
+        _scale(sums[row], rows[row])
+    return rows
+
+
+@kernel
+def _scale(total: np.ndarray, scaled: np.ndarray) -> None:
+    square = 0.0
+    for value in total:
+        square += value * value
+    factor = LENGTH / np.sqrt(square) if square else 0.0
+    for at in range(len(total)):
+        scaled[at] = np.int32(np.rint(total[at] * factor))
+
+
+@kernel
+def _cosines(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
+    if vectors.shape != others.shape:
+        raise ValueError("cosines needs two arrays of one shape")
+    found = np.zeros(len(vectors), np.float32)
+    for row in range(len(vectors)):
+        product = left = right = np.int32(0)
+        for at in range(vectors.shape[1]):
+            a, b = np.int32(vectors[row, at]), np.int32(others[row, at])
+            product, left, right = np.int32(product + a * b), np.int32(left + a * a), np.int32(right + b * b)
+        if product:
+            found[row] = product / np.sqrt(np.float64(left) * right)
+    return found
+
+
+def grams(word: str) -> Iterator[str]:
+    marked = f"<{word[:_LETTERS_READ]}>"
+    return (marked[at : at + size] for size in _GRAM_SIZES for at in range(len(marked) - size + 1))
+
+
+def gram_rows(word: str, known: Mapping[str, int]) -> list[int]:
+    """An unknown trigram borrows a row, so that words of any script differ from each other."""
+    return [
+        known[gram] if gram in known else zlib.crc32(gram.encode(errors="replace")) % len(known)
+        for gram in grams(word)
+        if len(gram) == _GRAM_SIZES[0] or gram in known
+    ]
+
+
+def gram_damping(count: int) -> float:
+    """What the sum of a word's n-grams is divided by, lest a long word outweigh the rest."""
+    return float(np.sqrt(max(count, 1)))
+
+
+def write_table(
+    path: PathLike, words: Sequence[str], word_vectors: np.ndarray, gram_vectors: Mapping[str, np.ndarray]
+) -> None:
+    """`words` are folded, and the commonest come first: such a word lends its row to its normal form."""
+    word_rows = {word: row for row, word in enumerate(words)}
+    for row, word in enumerate(words):
+        word_rows.setdefault(normal(word), row)
+    vectors = np.vstack([word_vectors, *gram_vectors.values()])
+    vectors *= 127 * 255 / np.abs(vectors).max()
+    scales = np.ceil(np.abs(vectors).max(axis=1) / 127).clip(1, 255)
+    arrays = {
+        "format": np.array(TABLE_FORMAT),
+        "rows": np.rint(vectors / scales[:, None]).astype(np.int8),
+        "scales": scales.astype(np.uint8),
+        "words": np.frombuffer("\n".join(word_rows).encode(), np.uint8),
+        "word_rows": np.array(list(word_rows.values()), np.int32),
+        "grams": np.frombuffer("\n".join(gram_vectors).encode(), np.uint8),
+        "first_gram": np.array(len(words)),
+    }
+    digest = hashlib.sha256(b"".join(array.tobytes() for array in arrays.values())).digest()
+    # Not compressed, since a wheel is, and inflating would take longer than all the rest of loading.
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, digest=np.frombuffer(digest, np.uint8), **arrays)  # type: ignore[arg-type]
