@@ -134,7 +134,8 @@ class Document:
 
     Gold with alternatives is given as `required`, groups of ids of which any one is right, and `optional`,
     ids that are neither needed nor wrong. Without `concepts`, these become the first id of each group.
-    `context` is the question of an answer choice, or the heading of a matrix row.
+    `context` is the question of an answer choice, or the heading of a matrix row, and `is_answer`
+    tells the two apart.
     """
 
     id: str
@@ -145,6 +146,7 @@ class Document:
     required: tuple[frozenset[str], ...] = ()
     optional: frozenset[str] = frozenset()
     context: str = ""
+    is_answer: bool = False
 
     def __post_init__(self) -> None:
         if self.concepts is not None and not isinstance(self.concepts, frozenset):

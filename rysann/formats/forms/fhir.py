@@ -18,6 +18,7 @@ from rysann.formats.syntax.splicing import encode_like, splice
 OURS = "rysann-"
 # An answer option has no place for further codes but an extension.
 ANSWER_CONCEPT = "urn:rysann:answer-concept"
+MATRIX = {"table", "htable", "gtable", "atable", "grid"}  # Codes of the itemControl extension.
 log = logging.getLogger("rysann")
 
 
@@ -48,7 +49,7 @@ def _questions(root: Any, source: Source, options: Options) -> Iterator[Question
     for number, (route, form) in enumerate(forms, 1):
         title = str(form.get("title") or form.get("name") or "")
         prefix = f"{form.get('id') or number}:" if len(forms) > 1 else ""
-        for at, item in _items(form, route):
+        for at, item, heading in _items(form, route):
             held: list[tuple[int | None, Code]] = [
                 (n, code) for n, coding in objects(item, "code") if (code := _code(coding))
             ]
@@ -58,18 +59,36 @@ def _questions(root: Any, source: Source, options: Options) -> Iterator[Question
                 options.skip(InputError(f"the item {text[:40]!r} has no linkId", source.path))
                 continue
             doc_id = f"{prefix}{str(item.get('linkId')).strip()}"
-            yield Question(Document(doc_id, text, title, gold(c for _, c in held)), (*at, "code"), held)
+            question = Document(doc_id, text, title, gold(c for _, c in held), context=heading)
+            yield Question(question, (*at, "code"), held)
             if options.answers:
-                yield from _answers(item, at, doc_id, title)
+                yield from _answers(item, at, question)
 
 
-def _items(parent: dict[str, Any], route: Route) -> Iterator[tuple[Route, dict[str, Any]]]:
+def _items(parent: dict[str, Any], route: Route) -> Iterator[tuple[Route, dict[str, Any], str]]:
+    """Each item, with the heading of the matrix that it is a row of."""
+    heading = plain_text(str(parent.get("text") or "")) if _is_matrix(parent) else ""
     for n, item in objects(parent, "item"):
-        yield (*route, "item", n), item
+        yield (*route, "item", n), item, heading
         yield from _items(item, (*route, "item", n))
 
 
-def _answers(item: dict[str, Any], route: Route, item_id: str, title: str) -> Iterator[Question]:
+def _is_matrix(item: dict[str, Any]) -> bool:
+    """A group that is shown as a table, or whose questions all offer the same choices."""
+    if item.get("type") != "group":
+        return False
+    for _, extension in objects(item, "extension"):
+        control = extension.get("valueCodeableConcept")
+        codings = objects(control, "coding") if isinstance(control, dict) else ()
+        kinds = {str(coding.get("code")) for _, coding in codings}
+        if str(extension.get("url")).endswith("itemControl") and kinds & MATRIX:
+            return True
+    rows = [row for _, row in objects(item, "item") if row.get("type") != "display"]
+    choices = [row.get("answerValueSet") or row.get("answerOption") for row in rows]
+    return len(rows) > 1 and all(each and each == choices[0] for each in choices)
+
+
+def _answers(item: dict[str, Any], route: Route, question: Document) -> Iterator[Question]:
     for n, option in objects(item, "answerOption"):
         coding = option["valueCoding"] if isinstance(option.get("valueCoding"), dict) else {}
         text = plain_text(str(coding.get("display") or option.get("valueString") or ""))
@@ -78,7 +97,8 @@ def _answers(item: dict[str, Any], route: Route, item_id: str, title: str) -> It
         for at, extension in objects(option, "extension"):
             if extension.get("url") == ANSWER_CONCEPT and (code := _code(extension.get("valueCoding"))):
                 held.append((at, code))
-        answer = Document(f"{item_id}={coding.get('code') or n + 1}", text, title, gold(c for _, c in held))
+        doc_id, labels = f"{question.id}={coding.get('code') or n + 1}", gold(c for _, c in held)
+        answer = Document(doc_id, text, question.form, labels, context=question.text, is_answer=True)
         yield Question(answer, (*route, "answerOption", n, "extension"), held)
 
 

@@ -44,7 +44,7 @@ def _questions(root: Element, source: Source, options: Options) -> Iterator[Ques
     texts: dict[str, str] = {}
     for number, version in enumerate(root.iter("{*}MetaDataVersion"), 1):
         forms = _forms(version)
-        for element, doc_id, text in _wordings(version, options.answers):
+        for element, doc_id, text, context in _wordings(version, options.answers):
             if not (doc_id and text):
                 message = f"this {local_name(element)} has no OID or no text"
                 options.skip(InputError(message, source.path, element.sourceline))
@@ -53,17 +53,42 @@ def _questions(root: Element, source: Source, options: Options) -> Iterator[Ques
             if texts.setdefault(doc_id, text) != text and number > 1:  # Reworded in a later version.
                 doc_id = f"{version.get('OID', number)}:{doc_id}"
             held = [(child, code) for child in element for code in _codes(child)]
-            yield Question(element, Document(doc_id, text, form, gold(code for _, code in held)), held)
+            labels, is_answer = gold(code for _, code in held), local_name(element) != "ItemDef"
+            document = Document(doc_id, text, form, labels, context=context, is_answer=is_answer)
+            yield Question(element, document, held)
 
 
-def _wordings(version: Element, answers: bool) -> Iterator[tuple[Element, str, str]]:
+def _wordings(version: Element, answers: bool) -> Iterator[tuple[Element, str, str, str]]:
+    """Each element with its id, text and context. A shared code list is put under its first question."""
+    headings = _matrix_headings(version)
+    asked: dict[str | None, str] = {}
     for item in version.iter("{*}ItemDef"):
         text = _translated(item, "Question", "Description", "Prompt") or item.get("Name", "").strip()
-        yield item, item.get("OID", ""), text
+        asked.setdefault(_code_list(item), text)
+        yield item, item.get("OID", ""), text, headings.get(item.get("OID"), "")
     for choices in version.iter("{*}CodeList") if answers else ():
+        question = asked.get(choices.get("OID", ""), "")
         for choice in choices.iterchildren("{*}CodeListItem", "{*}EnumeratedItem"):
             value = choice.get("CodedValue", "")
-            yield choice, f"{choices.get('OID')}={value}", _translated(choice, "Decode") or value
+            yield choice, f"{choices.get('OID')}={value}", _translated(choice, "Decode") or value, question
+
+
+def _code_list(item: Element) -> str | None:
+    return next((each.get("CodeListOID") for each in item.iterchildren("{*}CodeListRef")), None)
+
+
+def _matrix_headings(version: Element) -> dict[str, str]:
+    """By item. ODM has no matrix, so a group whose items all share one code list counts as one."""
+    code_lists = {item.get("OID"): _code_list(item) for item in version.iter("{*}ItemDef")}
+    headings: dict[str, str] = {}
+    for group in version.iter("{*}ItemGroupDef"):
+        rows = [reference.get("ItemOID") for reference in group.iterchildren("{*}ItemRef")]
+        shared = {code_lists.get(row) for row in rows}
+        if len(rows) > 1 and len(shared) == 1 and None not in shared:
+            heading = _translated(group, "Description") or group.get("Name", "").strip()
+            for row in rows:
+                headings.setdefault(row, heading)
+    return headings
 
 
 def _translated(element: Element, *names: str) -> str:

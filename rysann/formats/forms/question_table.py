@@ -16,6 +16,7 @@ TEXT = ("question", "question_text", "questions", "criterion", "text")
 ID = ("item_id", "question_id", "doc_id", "id")
 FORM = ("form", "form_name")
 LABELS = ("concepts",)
+CONTEXT, ANSWER_TO = ("context", "matrix_heading"), ("answer_to",)
 COLUMNS = (*TEXT, *ID, *FORM, *LABELS)
 SUGGESTED, SUGGESTED_NAMES = "rysann_concepts", "rysann_names"
 log = logging.getLogger("rysann")
@@ -42,6 +43,8 @@ def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document |
     if labels is not None and labels == table.column(SUGGESTED):
         message = f"{SUGGESTED} holds unconfirmed codes; move the right ones to a column named concepts"
         raise InputError(message, table.path, table.header_line)
+    heading, answer_to = table.column(*CONTEXT), table.column(*ANSWER_TO)
+    asked: dict[str, str] = {}
     number = 0
     for row in table.rows:
         cells = row.cells
@@ -55,10 +58,12 @@ def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document |
             continue
         wording = cells[text].replace("\r\n", "\n").replace("\xa0", " ")
         gold = frozenset(_ids(cells[labels])) if labels is not None and cells[labels] else None
-        yield (
-            row,
-            Document(doc_id, wording, "" if form is None else cells[form], gold),
-        )
+        title, context, parent = ("" if at is None else cells[at] for at in (form, heading, answer_to))
+        if parent:  # The id of an earlier question, or else its text.
+            context = asked.get(parent, parent)
+        elif answer_to is not None:
+            asked[doc_id] = wording
+        yield row, Document(doc_id, wording, title, gold, context=context, is_answer=bool(parent))
 
 
 def _column(table: Table, chosen: str | None, usual: tuple[str, ...], option: str) -> int | None:

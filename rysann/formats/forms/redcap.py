@@ -17,6 +17,7 @@ FIELD = ("Variable / Field Name", "field_name")
 LABEL = ("Field Label",)
 CHOICES = ("Choices, Calculations, OR Slider Labels", "select_choices_or_calculations")
 NOTE = ("Field Annotation",)
+HEADING, MATRIX = ("Section Header",), ("Matrix Group Name",)
 COLUMNS = (*FIELD, *LABEL, *CHOICES, *NOTE, "Field Type")
 PIPED = re.compile(r"\[[a-z][a-z0-9_:()-]*]|\{[a-z][a-z0-9_:]*}")
 TAG = re.compile(r" ?(?<!\S)(rysann_)?concepts(?:\(([^()]*)\))?=(\S+)")
@@ -40,9 +41,14 @@ def read(table: Table, options: Options) -> Entries:
 
 
 def _fields(table: Table, options: Options) -> Iterator[Field]:
-    places = [table.column(*names) for names in (FIELD, LABEL, CHOICES, NOTE, ["Field Type"], ["Form Name"])]
+    columns = (FIELD, LABEL, CHOICES, NOTE, ["Field Type"], ["Form Name"], HEADING, MATRIX)
+    places = [table.column(*names) for names in columns]
+    headings: dict[str, str] = {}  # A matrix has its heading on its first row.
     for line, cells in table.rows:
-        name, label, choices, note, kind, form = ("" if at is None else cells[at] for at in places)
+        name, label, choices, note, kind, form, section, matrix = (
+            "" if i is None else cells[i] for i in places
+        )
+        heading = headings.setdefault(matrix, _wording(section)) if matrix else ""
         if not re.search(r"\w", name):
             options.skip(InputError("the field has no name", table.path, line))
             continue
@@ -53,10 +59,13 @@ def _fields(table: Table, options: Options) -> Iterator[Field]:
                 if value.strip() and (text := _wording(text if comma else value)):
                     texts.setdefault(re.sub(r"[\s()]", "_", value.strip()), text)
         held = _codes(note)
-        questions = {
-            choice: (Document(name + (choice and f"={choice}"), text, form, gold(held[choice])), held[choice])
-            for choice, text in texts.items()
-        }
+        questions = {}
+        for choice, text in texts.items():
+            doc_id, context = (f"{name}={choice}", texts[""]) if choice else (name, heading)
+            document = Document(
+                doc_id, text, form, gold(held[choice]), context=context, is_answer=bool(choice)
+            )
+            questions[choice] = document, held[choice]
         yield Field(line, note, questions)
 
 
