@@ -7,7 +7,7 @@ import numpy as np
 from ensemble.fusion.pool import Pool
 from rysann.annotator import cards_for, collector_paused, is_negated, names_for, new_annotation, new_runner_up
 from rysann.arrays import kernel, offsets_of, pair_keys, ranges, run_starts
-from rysann.documents import Annotation, RunnerUp
+from rysann.documents import Annotation, RunnerUp, set_attributes
 
 _RUNNERS_UP = 3
 
@@ -56,9 +56,15 @@ def _apart(candidate: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndar
 
 @collector_paused()
 def annotations_at(
-    pool: Pool, hit: np.ndarray, score: np.ndarray, own: np.ndarray | None = None, *, rivals: bool = False
+    pool: Pool,
+    hit: np.ndarray,
+    score: np.ndarray,
+    own: np.ndarray | None = None,
+    *,
+    rivals: bool = False,
+    **attributes: np.ndarray | None,
 ) -> list[Annotation]:
-    """`score` is per candidate, and `own` per hit. With `rivals`, the others on a span are runners-up."""
+    """`score` and `attributes` are per candidate, and `own` per hit. `rivals` asks for runners-up."""
     hits = pool.hits
     spanless = hits.start[hit] < 0
     hit = hit[
@@ -89,7 +95,9 @@ def annotations_at(
         _runners_up(pool, hit, place, score) if rivals else repeat(()),
         [tuple(compress(pool.members, row)) for row in pool.votes[candidate].tolist()],
     )
-    return list(map(new_annotation, zip(*columns, strict=False)))
+    found = list(map(new_annotation, zip(*columns, strict=False)))
+    set_attributes(found, **{name: v[candidate].tolist() for name, v in attributes.items() if v is not None})
+    return found
 
 
 def _negated(pool: Pool, hit: np.ndarray, place: np.ndarray, by_rule: np.ndarray) -> list[bool | None]:

@@ -31,13 +31,17 @@ class Decision:
     mentions: np.ndarray
     scores: np.ndarray | None = None
     rivals: bool = False
+    reused_from: np.ndarray | None = None  # for each candidate, the id of the coded question that lent it
 
     @property
     def accepted(self) -> np.ndarray:
         return np.bincount(self.pool.candidate[self.mentions], minlength=len(self.pool)) > 0
 
     def annotations(self) -> list[Annotation]:
-        return annotations_at(self.pool, self.mentions, self.probability, self.scores, rivals=self.rivals)
+        attributes = {"reused_from": self.reused_from}
+        return annotations_at(
+            self.pool, self.mentions, self.probability, self.scores, rivals=self.rivals, **attributes
+        )
 
 
 class Policy(Protocol):
