@@ -129,7 +129,7 @@ def history(review: Review, folder: Path) -> Path:
             questions[e.question].id,
             questions[e.question].text,
             int(e.question in review.places),
-            *e[2:],
+            *e[2:11],
         )
         for e in entries
     )

@@ -5,17 +5,18 @@ import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ensemble.fusion.training.gold import current_ids
+from ensemble.reviews.ledger import JUDGEMENTS, Ledger
+from ensemble.reviews.store import Entry, Store
 from ensemble.web.review_page.form import Form
-from ensemble.web.review_page.ledger import JUDGEMENTS, Ledger
 from ensemble.web.review_page.queue import Queue
 from ensemble.web.review_page.ranking import Judgements, Pairs, Ranker, Ranking
 from ensemble.web.review_page.retraining import Retrainer
-from ensemble.web.review_page.store import Entry, Store
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.vocabulary.vocabulary import concept_cards, concept_numbers, index_of
@@ -38,7 +39,7 @@ class Review:
             self.keys = self.store.enrol(form.documents)
             self.places = {key: place for place, key in enumerate(self.keys)}
             self.questions = self.store.questions()
-            self.ledger = Ledger(self.store, self.vocabulary)
+            self.ledger = Ledger(self.store, partial(current_ids, self.vocabulary))
             self.ledger.catch_up()
             self.given = self._given_codes()
             ranker = Ranker.of(ensemble, form.documents)
@@ -63,10 +64,7 @@ class Review:
         return self.places[key]
 
     def verdicts(self, place: int) -> dict[str, str]:
-        """By concept id. A code that came with the form is accepted until someone rejects it."""
-        entries = self.ledger.verdicts.get(self.keys[place], {})
-        given = dict.fromkeys(self.given.get(place, {}).values(), "accept")
-        return given | {c: e.action for c, e in entries.items() if e.action != "skip" or c not in given}
+        return self.ledger.in_force(self.keys[place], self.given.get(place, {}).values())
 
     def judgements(self) -> Judgements:
         """The form's own codes count once their question is confirmed: alone, they hold no wrong example."""
@@ -151,7 +149,9 @@ class Review:
         self, key: int, action: str, id: str, name: str, route: str, chance: float | None, reviewer: str
     ) -> Entry:
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        return Entry(0, key, action, id, name, route, chance, reviewer or account(), now, self.release)
+        entry = Entry(0, key, action, id, name, route, chance, reviewer or account(), now, self.release)
+        document = self.form.documents[self.places[key]]
+        return entry._replace(doc_id=document.id, text=document.text, context=document.context)
 
     def _add(self, entries: list[Entry]) -> int:
         step = self.store.add(entries)

@@ -234,7 +234,7 @@ def test_a_file_of_format_1_opens(open_review, form, tmp_path):
 def test_newer_and_foreign_files_are_refused_untouched(open_review, form, tmp_path):
     newer = Path(shutil.copy(Path(__file__).with_name("review-format-1.sqlite"), tmp_path))
     foreign = tmp_path / "foreign.sqlite"
-    for path, statement in [(newer, "PRAGMA user_version = 2"), (foreign, "CREATE TABLE patients (id)")]:
+    for path, statement in [(newer, "PRAGMA user_version = 99"), (foreign, "CREATE TABLE patients (id)")]:
         with closing(sqlite3.connect(path)) as database:
             database.execute(statement)
     for path, cause in [

@@ -2,30 +2,15 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ensemble.web.review_page.revisions import Question, pair_questions
+from ensemble.reviews import schema
+from ensemble.reviews.revisions import Question, pair_questions
 from rysann.documents import Document
-from rysann.errors import InputError, check_version
+from rysann.errors import InputError
 from rysann.files import PathLike
-
-REVIEW_FORMAT = 1
-_APPLICATION = int.from_bytes(b"rysn")
-_SCHEMA = (
-    f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {REVIEW_FORMAT}",
-    "CREATE TABLE review AS SELECT lower(hex(randomblob(8))) AS id",
-    """CREATE TABLE questions (
-        key INTEGER PRIMARY KEY, doc_id TEXT NOT NULL, form TEXT NOT NULL, text TEXT NOT NULL,
-        position INTEGER)""",
-    """CREATE TABLE decisions (
-        step INTEGER NOT NULL, question INTEGER NOT NULL REFERENCES questions, action TEXT NOT NULL,
-        concept_id TEXT NOT NULL, name TEXT NOT NULL, route TEXT NOT NULL, probability REAL,
-        reviewer TEXT NOT NULL, time TEXT NOT NULL, vocabulary TEXT NOT NULL, undoes INTEGER)""",
-    "CREATE INDEX decisions_by_step ON decisions (step)",
-)
 
 
 class Entry(NamedTuple):
@@ -33,6 +18,7 @@ class Entry(NamedTuple):
 
     `action` is accept, reject, skip or clear for a concept, confirm for a question, or undo for a step.
     `route` says how the person came to it: form, informative, check or search.
+    The last three fields describe the question as it was then.
     """
 
     step: int
@@ -46,20 +32,27 @@ class Entry(NamedTuple):
     time: str
     vocabulary: str
     undoes: int | None = None
+    copied_from: int | None = None
+    doc_id: str = ""
+    text: str = ""
+    context: str = ""
 
 
 class Store:
     """Callers take turns. Other processes may use the same file at the same time."""
 
-    def __init__(self, path: PathLike):
+    def __init__(self, path: PathLike, *, read_only: bool = False):
         self.path = Path(path)
-        with self._explained():
-            self._database = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
-        try:
-            self._prepare()
-        except InputError:
-            self.close()
-            raise
+        with self._explained(), ExitStack() as on_failure:
+            address = f"{self.path.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}"
+            self._database = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
+            on_failure.callback(self.close)
+            if read_only:
+                self._work_on_copy()
+            else:
+                self._prepare()
+            self.id: str = self._database.execute("SELECT id FROM review").fetchone()[0]
+            on_failure.pop_all()
 
     def close(self) -> None:
         self._database.close()
@@ -69,24 +62,27 @@ class Store:
         with self._writing() as database:
             keys = pair_questions(list(self.questions().values()), documents)
             database.execute("UPDATE questions SET position = NULL")
-            save = "INSERT OR REPLACE INTO questions VALUES (?, ?, ?, ?, ?) RETURNING key"
-            return [
-                database.execute(save, (key, document.id, document.form, document.text, place)).fetchone()[0]
-                for place, (key, document) in enumerate(zip(keys, documents, strict=True))
-            ]
+            save = "INSERT OR REPLACE INTO questions VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING key"
+            rows = (
+                (key, d.id, d.form, d.text, place, d.context, "\n".join(sorted(d.concepts or ())))
+                for place, (key, d) in enumerate(zip(keys, documents, strict=True))
+            )
+            return [database.execute(save, row).fetchone()[0] for row in rows]
 
     def questions(self) -> dict[int, Question]:
         """Every question that the form has ever had."""
         with self._explained():
             rows = self._database.execute("SELECT * FROM questions ORDER BY position, key")
-            return {row[0]: Question(*row) for row in rows}
+            return {row[0]: Question._make((*row[:-1], tuple(row[-1].splitlines()))) for row in rows}
 
     def add(self, entries: Sequence[Entry]) -> int:
         """Write one step, and return its number once it is on disk."""
         with self._writing() as database:
             (step,) = database.execute("SELECT coalesce(max(step), 0) + 1 FROM decisions").fetchone()
             rows = [entry._replace(step=step) for entry in entries]
-            database.executemany("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            database.executemany(
+                f"INSERT INTO decisions VALUES ({', '.join('?' * len(Entry._fields))})", rows
+            )
         return step
 
     def entries(self, after: int = 0) -> list[Entry]:
@@ -95,18 +91,21 @@ class Store:
             return [Entry(*row) for row in self._database.execute(query, (after,))]
 
     def _prepare(self) -> None:
-        with self._explained():
-            # No write-ahead log: after a crash, a copy of the one file must still hold every decision.
-            self._database.execute("PRAGMA synchronous = EXTRA")
+        # No write-ahead log: after a crash, a copy of the one file must still hold every decision.
+        self._database.execute("PRAGMA synchronous = EXTRA")
         with self._writing() as database:
-            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                for statement in _SCHEMA:
-                    database.execute(statement)
-            if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
-                raise InputError("not a rysann review file; choose another with --decisions", self.path)
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            check_version(version, REVIEW_FORMAT, "review file", self.path)
-            self.id: str = database.execute("SELECT id FROM review").fetchone()[0]
+            if self.path.stat().st_size:
+                schema.check(database, self.path)
+            schema.upgrade(database)
+
+    def _work_on_copy(self) -> None:
+        """An older format is upgraded in memory."""
+        with closing(self._database) as stored:
+            stored.execute("BEGIN")
+            schema.check(stored, self.path)
+            self._database = sqlite3.connect(":memory:", isolation_level=None)
+            stored.backup(self._database)
+        schema.upgrade(self._database)
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
@@ -119,4 +118,6 @@ class Store:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            raise InputError(f"cannot keep decisions in this file: {error}", self.path) from error
+            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_CORRUPT"):
+                raise schema.damaged(self.path) from error
+            raise InputError(f"cannot use this as a review file: {error}", self.path) from error

@@ -8,13 +8,18 @@ from rysann.documents import Document
 
 
 class Question(NamedTuple):
-    """`position` is None for a question that the form no longer had when it was last opened."""
+    """`position` is None for a question that the form no longer had when it was last opened.
+
+    `context` is None until a file of format 1 meets its form again. `given` holds the form's own codes.
+    """
 
     key: int
     id: str
     form: str
     text: str
     position: int | None
+    context: str | None = None
+    given: tuple[str, ...] = ()
 
 
 def pair_questions(known: Sequence[Question], documents: Sequence[Document]) -> list[int | None]:

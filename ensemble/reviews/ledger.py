@@ -1,10 +1,9 @@
 """The decisions in force: what is left of the stored entries after changes of mind and undos."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 
-from ensemble.fusion.training.gold import current_ids
-from ensemble.web.review_page.store import Entry, Store
-from rysann import Vocabulary
+from ensemble.reviews.store import Entry, Store
 
 JUDGEMENTS = ("accept", "reject")
 
@@ -12,8 +11,8 @@ JUDGEMENTS = ("accept", "reject")
 class Ledger:
     """Questions go by their lasting keys. `verdicts` has current concept ids, whatever release was judged."""
 
-    def __init__(self, store: Store, vocabulary: Vocabulary):
-        self._store, self._vocabulary = store, vocabulary
+    def __init__(self, store: Store, current: Callable[[Sequence[str]], list[str]]):
+        self._store, self._current = store, current
         self._history: dict[int, list[tuple[str, Entry]]] = defaultdict(list)
         self.steps: dict[int, Entry] = {}
         self.undone: dict[int, Entry] = {}
@@ -28,7 +27,7 @@ class Ledger:
         entries = self._store.entries(self.revision)
         if not entries:
             return set()
-        ids = current_ids(self._vocabulary, [entry.concept_id for entry in entries])
+        ids = self._current([entry.concept_id for entry in entries])
         for concept_id, entry in zip(ids, entries, strict=True):
             asked = entry.route in ("informative", "check")
             if entry.undoes is not None:
@@ -45,6 +44,11 @@ class Ledger:
         for question in touched:
             self._replay(question)
         return touched
+
+    def in_force(self, question: int, given: Iterable[str]) -> dict[str, str]:
+        """Actions by concept id. A code that came with the form is accepted until someone rejects it."""
+        held, entries = dict.fromkeys(given, "accept"), self.verdicts.get(question, {})
+        return held | {id: e.action for id, e in entries.items() if e.action != "skip" or id not in held}
 
     def checks(self) -> list[bool]:
         """The present answers to the spot checks, oldest first."""

@@ -1,0 +1,1 @@
+"""The review file, which keeps what people decided about a form."""
