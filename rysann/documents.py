@@ -133,9 +133,15 @@ class Document:
     `mentions` holds the gold spans, where the source has them.
 
     Gold with alternatives is given as `required`, groups of ids of which any one is right, and `optional`,
+<<<<<<< HEAD
     ids that are neither needed nor wrong. Without `concepts`, these become the first id of each group.
     `context` is the question of an answer choice, or the heading of a matrix row, and `is_answer`
     tells the two apart.
+=======
+    ids that are neither needed nor wrong. In a string, `|` stands between groups and `=` within one, as in
+    `A=B|C`. Without `concepts`, these become the first id of each group.
+    `context` is the question of an answer choice, or the heading of a matrix row.
+>>>>>>> a162f7a (Read and score labels with required groups and optional ids)
     """
 
     id: str
@@ -153,12 +159,26 @@ class Document:
             object.__setattr__(self, "concepts", _gold_ids(self.concepts))
         if self.required == () and self.optional == frozenset():
             return
-        groups = self.required.split(";") if isinstance(self.required, str) else self.required
-        groups = [] if is_missing(groups) else [ids for ids in map(_listed, groups) if ids]
+        groups = _listed(self.required) if isinstance(self.required, str) else self.required
+        groups = [] if is_missing(groups) else [ids for ids in map(_alternatives, groups) if ids]
         object.__setattr__(self, "required", tuple(map(frozenset, groups)))
-        object.__setattr__(self, "optional", frozenset(_listed(self.optional)))
+        object.__setattr__(self, "optional", frozenset(_alternatives(self.optional)))
         if self.concepts is None and (groups or self.optional):
             object.__setattr__(self, "concepts", frozenset(ids[0] for ids in groups))
+
+
+def groups_of(document: Document) -> tuple[frozenset[str], ...]:
+    """What must be found in a document. A plain label is a group of one."""
+    return document.required or tuple(frozenset([id]) for id in sorted(document.concepts or ()))
+
+
+def labels_of(document: Document) -> tuple[list[list[str]], list[str]]:
+    """The sorted groups and optional ids, to tell whether two documents are labelled alike."""
+    return sorted(map(sorted, groups_of(document))), sorted(document.optional)
+
+
+def _alternatives(given: Any) -> list[str]:
+    return _listed(given.replace("=", "|") if isinstance(given, str) else given)
 
 
 def _gold_ids(given: Any) -> frozenset[str] | None:

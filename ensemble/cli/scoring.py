@@ -51,10 +51,11 @@ def evaluate(
     if opened is None:
         log.info("Vocabulary: none. Give --vocab to map alternative and obsolete ids to current ones")
     scores = evaluation.evaluate(_predictions(predictions, documents, opened), documents, opened, level=level)
+    figures = scores._asdict() | {"usable": scores.usable}
     if as_json:
-        print(json.dumps(scores._asdict(), indent=2))
+        print(json.dumps(figures, indent=2))
     else:
-        print_fields({name.replace("_", " "): value for name, value in scores._asdict().items()})
+        print_fields({name.replace("_", " "): value for name, value in figures.items()})
 
 
 def _predictions(
@@ -142,7 +143,8 @@ def _print_rows(rows: list[dict[str, Any]], design: str, as_json: bool) -> None:
     for row in rows:
         interval = "not run" if row["f1"] is None else f"{row['f1_low']:.3f} to {row['f1_high']:.3f}"
         figures = {"precision": row["precision"], "recall": row["recall"], "F1": row["f1"]}
-        table.append({"method": row["method"], "kind": row["kind"], **figures, "95% interval": interval})
+        figures |= {"95% interval": interval, "usable": row["usable"]}
+        table.append({"method": row["method"], "kind": row["kind"], **figures})
     print_table(table)
     for note in dict.fromkeys(row["note"] for row in rows if row["note"]):
         print(f"{', '.join(row['method'] for row in rows if row['note'] == note)}: {note}")

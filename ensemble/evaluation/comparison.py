@@ -20,7 +20,8 @@ FIGURES = ("precision", "recall", "f1", "f1_low", "f1_high")
 class Comparison:
     """`rows` has a dict for each method, and `design` says what was trained and tested on.
 
-    The keys are method, kind, precision, recall, f1, f1_low, f1_high (a 95% interval) and note.
+    The keys are method, kind, precision, recall, f1, f1_low, f1_high (a 95% interval), note and usable,
+    which is the share of documents with nothing missed and nothing wrong.
     Where the candidates cannot supply a sample, the figures are None and the note says why.
     """
 
@@ -81,6 +82,7 @@ def method_rows(trials: Trials, wanted: Sequence[Trial]) -> list[Row]:
             "kind": trial.method.kind,
             **figures,
             "note": trials.refusal(trial) or _note(trial.method),
+            "usable": usable(trials, trial),
         }
         for trial, figures in zip(wanted, figures_of(trials, wanted), strict=True)
     ]
@@ -95,6 +97,10 @@ def figures_of(trials: Trials, wanted: Sequence[Trial]) -> list[Row]:
         else dict.fromkeys(FIGURES)
         for trial in wanted
     ]
+
+
+def usable(trials: Trials, trial: Trial) -> float | None:
+    return None if trials.refusal(trial) else trials.counts(trial).usable
 
 
 def _note(method: Method) -> str:

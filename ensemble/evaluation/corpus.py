@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ensemble.evaluation.answer_key import key_of, label_ids
 from ensemble.evaluation.metrics import labelled
 from ensemble.evaluation.significance import Counts
 from ensemble.fusion.training.gold import current_ids
@@ -31,7 +32,8 @@ class Corpus:
     """Training documents, then test documents, numbered together. A pair is a key made by `pair_keys`.
 
     `folds` split the training documents. `reported` are the splits whose figures are reported:
-    the test set, or the folds where there is none.
+    the test set, or the folds where there is none. `gold` has the pairs of every required group, `group`
+    the number of each one's group, and `allowed` the optional pairs too.
     """
 
     def __init__(
@@ -40,14 +42,17 @@ class Corpus:
         self.train = labelled(train, "training")
         self.test = [] if test is None else labelled(test, "test")
         self.documents = self.train + self.test
-        ids = iter(current_ids(vocabulary, [id for each in self.documents for id in each.concepts or ()]))
-        self.labels = [sorted({next(ids) for _ in each.concepts or ()}) for each in self.documents]
-        self.label_counts = np.array([len(labels) for labels in self.labels])
-        concept = concept_numbers(index_of(vocabulary), [id for labels in self.labels for id in labels])
-        self.gold = pair_keys(np.arange(len(self.labels)).repeat(self.label_counts), concept)[concept >= 0]
-        self.unknown_labels = int((concept < 0).sum())
+        ids = sorted(set().union(*map(label_ids, self.documents)))
+        current = dict(zip(ids, current_ids(vocabulary, ids), strict=True))
+        self.keys = [key_of(each, current) for each in self.documents]
+        self.label_counts = np.array([len(key.groups) for key in self.keys])
+        self._group_document = np.arange(len(self.keys)).repeat(self.label_counts)
+        self.group, concept = _known(vocabulary, [group for key in self.keys for group in key.groups])
+        self.gold = pair_keys(self._group_document[self.group], concept)
+        self.allowed = np.append(self.gold, pair_keys(*_known(vocabulary, [k.optional for k in self.keys])))
+        self.unknown_labels = len(self._group_document) - len(np.unique(self.group))
         if not len(self.gold):
-            example = next(labels[0] for labels in self.labels if labels)
+            example = next(min(group) for key in self.keys for group in key.groups)
             raise InputError(
                 f"{vocabulary.title} has none of the labels, such as {example}; name their vocabulary"
             )
@@ -67,12 +72,11 @@ class Corpus:
             )
 
     def counts(self, answers: np.ndarray, splits: Sequence[Split]) -> Counts:
-        """Count distinct pairs in the documents that these splits answer."""
-        document, size = answers >> 32, len(self.documents)
-        right = np.bincount(document[np.isin(answers, self.gold)], minlength=size)
-        return Counts(right[None], np.bincount(document, minlength=size)[None], self.label_counts)[
-            answered(splits)
-        ]
+        """Count the groups found and the wrong pairs, in the documents that these splits answer."""
+        size, found = len(self.documents), np.unique(self.group[np.isin(self.gold, answers)])
+        right = np.bincount(self._group_document[found], minlength=size)
+        wrong = np.bincount(answers[~np.isin(answers, self.allowed)] >> 32, minlength=size)
+        return Counts(right[None], (right + wrong)[None], self.label_counts)[answered(splits)]
 
     def design(self) -> str:
         pairs = self.label_counts[answered(self.reported)].sum()
@@ -85,6 +89,12 @@ class Corpus:
 
 def answered(splits: Sequence[Split]) -> np.ndarray:
     return np.sort([number for split in splits for number in split.test]).astype(np.int64)
+
+
+def _known(vocabulary: Vocabulary, sets: Sequence[frozenset[str]]) -> tuple[np.ndarray, np.ndarray]:
+    """For each id that the vocabulary has, the number of its set and of its concept."""
+    concept = concept_numbers(index_of(vocabulary), [id for ids in sets for id in ids])
+    return np.arange(len(sets)).repeat([len(ids) for ids in sets])[concept >= 0], concept[concept >= 0]
 
 
 def _folds(documents: Sequence[Document], seed: int) -> tuple[str, tuple[Split, ...]]:

@@ -2,12 +2,14 @@
 
 import logging
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ensemble.evaluation.answer_key import Key, key_of, label_ids
 from ensemble.fusion.training.gold import current_ids
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
@@ -22,9 +24,7 @@ log = logging.getLogger("rysann")
 LEVELS = ("concept", "mention")
 
 
-class Scores(NamedTuple):
-    """Micro averages. A ratio with nothing to divide by is 0."""
-
+class _Figures(NamedTuple):
     precision: float
     recall: float
     f1: float
@@ -32,6 +32,39 @@ class Scores(NamedTuple):
     false_positives: int
     false_negatives: int
     documents: int
+
+
+class Scores(_Figures):
+    """Micro averages. A ratio with nothing to divide by is 0.
+
+    `usable` is the share of documents with nothing missed and nothing wrong. It is an attribute beyond the
+    tuple of seven items.
+    """
+
+    usable: float = 0.0
+
+    def __new__(
+        cls,
+        precision: float,
+        recall: float,
+        f1: float,
+        true_positives: int,
+        false_positives: int,
+        false_negatives: int,
+        documents: int,
+        *,
+        usable: float = 0.0,
+    ) -> Self:
+        counts = (true_positives, false_positives, false_negatives, documents)
+        self = tuple.__new__(cls, (precision, recall, f1, *counts))
+        self.usable = usable
+        return self
+
+    def _replace(self, /, **changes: Any) -> Self:  # type: ignore[override]
+        return type(self)(**(self._asdict() | vars(self) | changes))
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, usable={self.usable!r})"
 
 
 def evaluate(
@@ -43,6 +76,7 @@ def evaluate(
 ) -> Scores:
     """Score (document, concept) pairs, or at the mention level concepts with their exact spans.
 
+    Where the labels have alternatives, each required group counts once, and optional ids do not count.
     A vocabulary maps alternative and obsolete ids to current ones. Predictions for other documents than the
     labelled ones are left out, with a message.
 
@@ -54,22 +88,47 @@ def evaluate(
         raise InputError(f"unknown level {level!r}; choose concept or mention")
     documents = labelled(gold, "gold")
     found = _within(predictions, documents)
-    truth: list[tuple]
-    answers: list[tuple]
-    if level == "concept":
-        truth = [(id, document.id) for document in documents for id in document.concepts or ()]
-        answers = [(each.concept_id, each.doc_id) for each in found]
-    else:
-        truth = _mentions([mention for document in documents for mention in document.mentions], "gold labels")
-        if not truth:
-            raise InputError("the gold documents have no spans; evaluate at the concept level")
-        answers = _mentions(found, "predictions")
-    current = _current({row[0] for row in truth + answers}, vocabulary)
-    wanted, given = ({(current[id], *place) for id, *place in rows} for rows in (truth, answers))
-    right = len(wanted & given)
-    precision, recall = float(ratio(right, len(given))), float(ratio(right, len(wanted)))
+    keys, answers = (_by_concept if level == "concept" else _by_mention)(documents, found, vocabulary)
+    errors = np.array(
+        [(len(key.missed(answers[id])), len(key.wrong(answers[id]))) for id, key in keys.items()]
+    )
+    (missed, wrong), wanted = errors.sum(axis=0).tolist(), sum(len(key.groups) for key in keys.values())
+    right, usable = wanted - missed, float((errors.sum(axis=1) == 0).mean())
+    precision, recall = float(ratio(right, right + wrong)), float(ratio(right, wanted))
     f1 = float(f_measure(precision, recall))
-    return Scores(precision, recall, f1, right, len(given) - right, len(wanted) - right, len(documents))
+    return Scores(precision, recall, f1, right, wrong, missed, len(documents), usable=usable)
+
+
+def _by_concept(
+    documents: Sequence[Document], found: Sequence[Annotation], vocabulary: Vocabulary | PathLike | None
+) -> tuple[dict[str, Key], dict[str, set]]:
+    current = _current({each.concept_id for each in found}.union(*map(label_ids, documents)), vocabulary)
+    keys: dict[str, Key] = {}
+    for document in documents:
+        key = key_of(document, current)
+        if earlier := keys.get(document.id):
+            key = Key(tuple(dict.fromkeys(earlier.groups + key.groups)), earlier.optional | key.optional)
+        keys[document.id] = key
+    answers = defaultdict(set)
+    for each in found:
+        answers[each.doc_id].add(current[each.concept_id])
+    return keys, answers
+
+
+def _by_mention(
+    documents: Sequence[Document], found: Sequence[Annotation], vocabulary: Vocabulary | PathLike | None
+) -> tuple[dict[str, Key], dict[str, set]]:
+    truth = _mentions([mention for document in documents for mention in document.mentions], "gold labels")
+    if not truth:
+        raise InputError("the gold documents have no spans; evaluate at the concept level")
+    given = _mentions(found, "predictions")
+    current = _current({row[0] for row in truth + given}, vocabulary)
+    wanted: dict[str, set] = defaultdict(set, {document.id: set() for document in documents})
+    answers: dict[str, set] = defaultdict(set)
+    for rows, spans in ((truth, wanted), (given, answers)):
+        for id, doc_id, start, end in rows:
+            spans[doc_id].add((current[id], start, end))
+    return {id: Key(tuple(frozenset([span]) for span in spans)) for id, spans in wanted.items()}, answers
 
 
 def ratio(part: ArrayLike, whole: ArrayLike) -> np.ndarray:

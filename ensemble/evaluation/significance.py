@@ -36,6 +36,11 @@ class Counts:
     def f1(self) -> float:
         return self.scores()[2]
 
+    @property
+    def usable(self) -> float:
+        """The share of documents with nothing missed and nothing wrong."""
+        return float(((self.right == self.gold) & (self.answered == self.right)).mean())
+
     def f1_by_document(self) -> np.ndarray:
         """No answer where there is no label is a perfect answer."""
         total = self.answered + self.gold

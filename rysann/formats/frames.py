@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from rysann.documents import Document, is_missing
+from rysann.documents import Document, is_missing, labels_of
 from rysann.errors import InputError
 from rysann.formats.forms import question_table
 from rysann.formats.reading import Options, counted
@@ -58,7 +58,7 @@ def _read(frame: Any) -> list[Document]:
     for line, document in question_table.read(table, Options()):
         count += 1
         first = documents.setdefault(document.id, document)
-        if (first.text, first.concepts) != (document.text, document.concepts):
+        if (first.text, labels_of(first)) != (document.text, labels_of(document)):
             message = f"the id {document.id!r} is used twice, for another text or other labels"
             raise InputError(message, name, line)
     if count > len(documents):
@@ -98,7 +98,7 @@ def _is_collection(value: Any) -> bool:
 
 def _cell(value: Any) -> str:
     if _is_collection(value):
-        return "|".join(map(_cell, value))
+        return "|".join("=".join(map(_cell, v)) if _is_collection(v) else _cell(v) for v in value)
     if isinstance(value, float) and value.is_integer():  # One empty cell makes pandas hold all ids as floats.
         return str(int(value))
     return "" if is_missing(value) else str(value).strip()

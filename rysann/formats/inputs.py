@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from rysann.documents import Annotation, Document
+from rysann.documents import Annotation, Document, labels_of
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.formats import recognition
@@ -187,7 +187,7 @@ def _file_documents(source: Source, options: Options, ids: _Ids, file: int, name
     empty = True
     for line, document in recognition.read(source, options):
         empty = False
-        content = _digest(f"{document.text}\0{sorted(document.concepts or ())}")
+        content = _digest(f"{document.text}\0{labels_of(document)}")
         doc_id = document.id
         while (holder := ids.claim(doc_id, content, file)) and holder[0] != content and holder[1] != file:
             doc_id = f"{name}:{doc_id}"

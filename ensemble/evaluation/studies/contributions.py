@@ -128,5 +128,8 @@ def speed_rows(trials: Trials) -> list[Row]:
 
 
 def _votes(pool: Pool, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
-    rows = np.isin(pool.document, answered(corpus.reported))
-    return pool.votes[rows], np.isin(pair_keys(pool.document, pool.concept)[rows], corpus.gold)
+    """The votes on each candidate, and whether it is right. Optional ones are left out."""
+    keys = pair_keys(pool.document, pool.concept)
+    right = np.isin(keys, corpus.gold)
+    rows = np.isin(pool.document, answered(corpus.reported)) & (right | ~np.isin(keys, corpus.allowed))
+    return pool.votes[rows], right[rows]

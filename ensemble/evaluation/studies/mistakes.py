@@ -64,11 +64,13 @@ def cases_of(trials: Trials, trial: Trial) -> list[Answered]:
         for id, mention in zip(ids, document.mentions, strict=True):
             if mention.start is not None and mention.end is not None:
                 marked[id].append((mention.start, mention.end))
-        cases.append(
-            Answered(
-                document, frozenset(corpus.labels[number]), frozenset(answers[number]), seen[number] | marked
-            )
+        key, given = corpus.keys[number], answers[number]
+        # One id stands for a group: an alternative that was given, or else the first that its label names.
+        firsts = set(
+            current_ids(pool.setup.vocabulary, list(document.concepts or ())) if document.required else ()
         )
+        labels = frozenset(min(group & given or group & firsts or group) for group in key.groups)
+        cases.append(Answered(document, labels, key.wrong(given) | labels & given, seen[number] | marked))
     return cases
 
 

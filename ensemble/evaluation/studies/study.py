@@ -6,7 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ensemble.ensemble import Ensemble
-from ensemble.evaluation.comparison import Comparison, check_sampling, figures_of, main_methods, method_rows
+from ensemble.evaluation.comparison import (
+    Comparison,
+    check_sampling,
+    figures_of,
+    main_methods,
+    method_rows,
+    usable,
+)
 from ensemble.evaluation.corpus import Corpus
 from ensemble.evaluation.experiments import Trial, Trials
 from ensemble.evaluation.lineups import (
@@ -109,6 +116,7 @@ def study(
             **figures,
             "recommended": name == role,
             "command": sources.command(method, trials.pools[method.lineup]),
+            "usable": usable(trials, chosen[name]),
         }
         for (name, (method, f1)), figures in zip(
             best.items(), figures_of(trials, list(chosen.values())), strict=True

@@ -9,7 +9,7 @@ from ensemble.evaluation.experiments import Trial, Trials
 from ensemble.evaluation.methods import Merge, Row
 from ensemble.evaluation.metrics import f_measure, ratio
 from ensemble.evaluation.significance import MEASURES
-from rysann.arrays import pair_keys
+from rysann.arrays import locate, pair_keys, run_starts
 
 MOST_MEMBERS = 13  # 53,248 merges
 
@@ -43,18 +43,22 @@ def subset_scores(trials: Trials, lineup: str, splits: tuple[Split, ...]) -> dic
     corpus, pool, members = trials.corpus, trials.pools[lineup], _strongest(trials, lineup)
     documents = answered(splits)
     rows = np.isin(pool.document, documents)
-    right = np.isin(pair_keys(pool.document, pool.concept)[rows], corpus.gold)
+    keys = pair_keys(pool.document, pool.concept)[rows]
     votes = pool.votes[rows][:, [pool.members.index(name) for name in members]]
     codes, pattern = np.unique(votes @ (1 << np.arange(len(members))), return_inverse=True)
     patterns = codes[:, None] >> np.arange(len(members)) & 1
-    totals = [np.bincount(pattern, weights, len(patterns)) for weights in (right, None)]
+    wrong = np.bincount(pattern, ~np.isin(keys, corpus.allowed), len(patterns))
+    place = locate(keys, corpus.gold)
+    right, groups = pattern[place[place >= 0]], run_starts(corpus.group[place >= 0]).nonzero()[0]
     gold = corpus.label_counts[documents].sum()
     scores: dict[Merge, tuple[float, ...]] = {}
     for size in range(1, len(members) + 1):
         for subset in combinations(range(len(members)), size):
             voters = patterns[:, subset].sum(axis=1)
-            hits, answers = (np.bincount(voters, total, size + 1)[:0:-1].cumsum()[::-1] for total in totals)
-            precision, recall = ratio(hits, answers), ratio(hits, gold)
+            # A group is found at the votes of its strongest alternative.
+            found = np.bincount(np.maximum.reduceat(voters[right], groups), minlength=size + 1)
+            hits, errors = (n[:0:-1].cumsum()[::-1] for n in (found, np.bincount(voters, wrong, size + 1)))
+            precision, recall = ratio(hits, hits + errors), ratio(hits, gold)
             names = tuple(members[at] for at in subset)
             figures = np.column_stack([precision, recall, f_measure(precision, recall)]).tolist()
             scores |= {Merge(lineup, names, needed): tuple(row) for needed, row in enumerate(figures, 1)}

@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 from rysann.documents import Annotation, Document, RunnerUp
 from rysann.errors import InputError, check_version
-from rysann.formats.forms import clinical_trials, question_table
+from rysann.formats.forms import alternatives, clinical_trials, question_table
 from rysann.formats.reading import Entries, Options, split_ids
 from rysann.formats.source import Source
 from rysann.formats.syntax.json_text import parse_json
@@ -81,7 +81,18 @@ def _document(record: Any, number: int, source: Source, line: int | None, option
     if labels is not None and not (isinstance(labels, list) and all(isinstance(x, str) for x in labels)):
         raise mistake("the concepts must be a list of ids")
     gold = None if labels is None else frozenset(labels)
-    return Document(str(doc_id), text, str(field(None, question_table.FORM) or ""), gold)
+    document = Document(str(doc_id), text, str(field(None, question_table.FORM) or ""), gold)
+    cells = [_label_cell(fields.get(name)) for name in alternatives.COLUMNS]
+    listed = any(isinstance(fields.get(name), list) for name in alternatives.COLUMNS)
+    if not options.label_column and (listed or any(map(alternatives.holds_ids, cells))):
+        return alternatives.labelled(document, *cells)
+    return document
+
+
+def _label_cell(value: Any) -> str:
+    if not isinstance(value, list):
+        return value if isinstance(value, str) else ""
+    return "|".join("=".join(map(str, item)) if isinstance(item, list) else str(item) for item in value)
 
 
 def read_annotations(source: Source) -> Iterator[Annotation]:
@@ -114,6 +125,11 @@ def write(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation]]])
         record = {VERSION_KEY: VERSION, "id": document.id, "form": document.form, "text": document.text}
         if document.concepts is not None:
             record["concepts"] = sorted(document.concepts)
+        if document.required or document.optional:
+            record |= {
+                "required": list(map(sorted, document.required)),
+                "optional": sorted(document.optional),
+            }
         record["annotations"] = [{key: row[key] for key in Annotation._fields[1:]} for row in rows]
         out.write(dumps(record) + "\n")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rysann.documents import Document
 from rysann.errors import InputError
+from rysann.formats.forms import alternatives
 from rysann.formats.forms.codes import Code, Revision
 from rysann.formats.reading import Entries, Options, counted, split_ids
 from rysann.formats.syntax.values import one_line
@@ -45,6 +46,8 @@ def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document |
         raise InputError(message, table.path, table.header_line)
     heading, answer_to = table.column(*CONTEXT), table.column(*ANSWER_TO)
     asked: dict[str, str] = {}
+    if grouped := alternatives.columns(table, options):
+        labels = None if options.label_column else labels
     number = 0
     for row in table.rows:
         cells = row.cells
@@ -63,7 +66,10 @@ def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document |
             context = asked.get(parent, parent)
         elif answer_to is not None:
             asked[doc_id] = wording
-        yield row, Document(doc_id, wording, title, gold, context=context, is_answer=bool(parent))
+        document = Document(doc_id, wording, title, gold, context=context, is_answer=bool(parent))
+        if grouped:
+            document = alternatives.labelled(document, *("" if at is None else cells[at] for at in grouped))
+        yield row, document
 
 
 def _column(table: Table, chosen: str | None, usual: tuple[str, ...], option: str) -> int | None:

@@ -84,7 +84,7 @@ def test_the_tables_keep_the_columns_of_format_1(result):
     kept = json.loads(Path(__file__).with_name("columns-1.json").read_text())
     written = {name: " ".join(rows[0]) for name, rows in result.tables.items() if rows}
     assert result.tables.keys() == kept.keys()
-    assert written.items() <= kept.items()
+    assert all(f"{columns} ".startswith(f"{kept[name]} ") for name, columns in written.items())
 
 
 def test_no_csv_cell_is_a_formula_and_numbers_stay_numbers(result, report):
