@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 _OUTPUT = (
     "The input form's own extension gives the form with codes. Others: .tsv, .csv, .xlsx, .jsonl, .html, "
-    ".pubtator, .bioc.xml, .bioc.json, .brat. Default: standard output."
+    ".pubtator, .bioc.xml, .bioc.json, .brat, .sssom.tsv, .conceptmap.json, .stcm.csv. "
+    "Default: standard output."
 )
 _EXPLAIN = "Print each concept's score, votes, matched name and rivals."
 _UNCODED_QUOTED, _UNCODED_NAMED = 10, 100

@@ -22,7 +22,7 @@ from rysann.formats.corpora import pubtator, records
 from rysann.formats.frames import as_documents
 from rysann.formats.inputs import Inputs, as_paths
 from rysann.formats.outputs import annotation_table
-from rysann.formats.writers import text_output
+from rysann.formats.writers import MAPPING_SETS, text_output
 from rysann.progress import track
 
 log = logging.getLogger("rysann")
@@ -95,7 +95,7 @@ def annotate_to_file(
             for _ in results(finished):
                 pass
         else:
-            write_annotations(path, results(finished), source=source, **reading)
+            write_annotations(path, results(finished), source=source, threshold=ensemble.threshold, **reading)
     if progress:
         progress.path.unlink(missing_ok=True)
     return summary
@@ -107,7 +107,7 @@ def _line_format(path: PathLike | None, source: Inputs | None) -> Writer | None:
     name = Path(path).name.lower().removesuffix(".gz")
     inputs = [given for given in as_paths(source or []) if os.path.exists(given)]
     is_input = os.path.exists(path) and any(os.path.samefile(given, path) for given in inputs)
-    if is_input or name.endswith(".form.tsv") or str(path).endswith(("/", os.sep)):
+    if is_input or name.endswith((".form.tsv", *MAPPING_SETS)) or str(path).endswith(("/", os.sep)):
         return None
     return _LINE_FORMATS.get(Path(name).suffix)
 

@@ -17,6 +17,7 @@ from rysann.formats import recognition
 from rysann.formats.corpora import brat
 from rysann.formats.forms.codes import Code, Revision
 from rysann.formats.inputs import Inputs, as_paths
+from rysann.formats.mappings.links import THRESHOLD
 from rysann.formats.outputs import annotation_table
 from rysann.formats.reading import Options
 from rysann.formats.source import Source
@@ -31,7 +32,8 @@ WRITERS = {
     ".pubtator": ("corpora.pubtator", "write"),
     ".html": ("outputs.page", "write"),
 }
-KNOWN = ", ".join([*WRITERS, ".xlsx", ".brat"])
+MAPPING_SETS = {".sssom.tsv": "sssom", ".conceptmap.json": "concept_map", ".stcm.csv": "stcm"}
+KNOWN = ", ".join([*WRITERS, ".xlsx", ".brat", *MAPPING_SETS])
 
 
 def write_annotations(
@@ -39,6 +41,7 @@ def write_annotations(
     results: Results,
     *,
     source: Inputs | None = None,
+    threshold: float | None = None,
     text_column: str | None = None,
     id_column: str | None = None,
     label_column: str | None = None,
@@ -50,7 +53,8 @@ def write_annotations(
     """Write each document's annotations, whole or not at all. With no path, a table goes to standard output.
 
     If `source`, the input, is one form and `path` has its extension (`.form.tsv` for a TSV table), the result
-    is that form with the codes added. The other options are those that the source was read with.
+    is that form with the codes added. The other options are those that the source was read with. In a
+    mapping set (SSSOM, ConceptMap or source_to_concept_map), a term's concept is doubtful below `threshold`.
     """
     if path is None or str(path) == "-":
         annotation_table.write(sys.stdout, results)
@@ -60,7 +64,8 @@ def write_annotations(
     name = target.name.lower().removesuffix(".gz")
     inputs = as_paths(source or [])
     own = target.exists() and any(os.path.exists(p) and target.samefile(p) for p in inputs)
-    if len(inputs) == 1 and os.path.isfile(inputs[0]):
+    mapping_set = next((module for ending, module in MAPPING_SETS.items() if name.endswith(ending)), None)
+    if len(inputs) == 1 and os.path.isfile(inputs[0]) and not mapping_set:
         form = options.open(inputs[0])
         as_form = name.endswith(".form.tsv") or (form.suffix != ".tsv" and Path(name).suffix == form.suffix)
         if (as_form or own) and recognition.is_form(form, options):
@@ -70,7 +75,11 @@ def write_annotations(
     if own:
         raise InputError("the output would replace this input; choose another name", path)
     ending = next((ending for ending in WRITERS if name.endswith(ending)), None)
-    if name.endswith(".brat") or str(path).endswith(("/", os.sep)):
+    if mapping_set:
+        write = import_module(f"rysann.formats.mappings.{mapping_set}").write
+        with text_output(target) as out:
+            write(out, results, THRESHOLD if threshold is None else threshold)
+    elif name.endswith(".brat") or str(path).endswith(("/", os.sep)):
         brat.write_folder(target, results)
     elif target.suffix == ".ann":
         brat.write_pair(target, results)
@@ -146,8 +155,9 @@ def _scratch(path: Path) -> Iterator[Path]:
 @contextmanager
 def text_output(path: Path) -> Iterator[TextIO]:
     """A file that is written whole or not at all, and gzipped if its name says so."""
-    # Without the mark, Excel reads a CSV file in the local code page.
-    encoding = "utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8"
+    # Without the mark, Excel reads a CSV file in the local code page. A database takes it for text.
+    name = path.name.lower()
+    encoding = "utf-8-sig" if name.endswith(".csv") and not name.endswith(".stcm.csv") else "utf-8"
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     with _scratch(path) as scratch, opener(scratch, "wt", encoding=encoding, newline="") as out:
         yield out

@@ -1,0 +1,1 @@
+"""Results as a mapping set: SSSOM, a FHIR ConceptMap, or OMOP's source_to_concept_map."""
