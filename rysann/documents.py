@@ -133,15 +133,10 @@ class Document:
     `mentions` holds the gold spans, where the source has them.
 
     Gold with alternatives is given as `required`, groups of ids of which any one is right, and `optional`,
-<<<<<<< HEAD
-    ids that are neither needed nor wrong. Without `concepts`, these become the first id of each group.
-    `context` is the question of an answer choice, or the heading of a matrix row, and `is_answer`
-    tells the two apart.
-=======
     ids that are neither needed nor wrong. In a string, `|` stands between groups and `=` within one, as in
     `A=B|C`. Without `concepts`, these become the first id of each group.
-    `context` is the question of an answer choice, or the heading of a matrix row.
->>>>>>> a162f7a (Read and score labels with required groups and optional ids)
+    `context` is the question of an answer choice, or the heading of a matrix row, and `is_answer`
+    tells the two apart.
     """
 
     id: str
