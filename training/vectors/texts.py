@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from benchmarks.datasets import DATA
 from rysann.text.tokens import tokenize
 from rysann.vocabulary.sources import read_terminology
+from training.datasets import DATA
 
 VOCABULARIES = ("ncit", "hp", "efo", "uberon", "go")
 POOLS = ("criteria", "questions")

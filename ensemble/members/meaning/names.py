@@ -3,10 +3,13 @@
 import hashlib
 import json
 import logging
+import os
 import tempfile
 import threading
+import time
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -29,6 +32,8 @@ _PROBES = 10
 _NAMES_AT_ONCE = 1 << 16
 # Past this many bytes an array is sampled instead of hashed whole, and is built on disk.
 _LARGE, _SAMPLES = 64 << 20, 256
+# Making new vectors clears those that are past either limit.
+_FILES_KEPT, _DAYS_UNUSED = 16, 60
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -83,7 +88,10 @@ def _cached(index: Index, encoder: Encoder) -> Arrays:
     )
     try:
         if path.is_file():
-            return _read(path)
+            arrays = _read(path)
+            with suppress(OSError):
+                os.utime(path)
+            return arrays
     except (InputError, OSError):
         log.warning("The cached vectors of the vocabulary are damaged, so they are made again")
     log.info("Making vectors for the vocabulary's names; later runs will use the cached ones")
@@ -91,6 +99,7 @@ def _cached(index: Index, encoder: Encoder) -> Arrays:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_index(path, arrays.items(), {"vectors": VECTORS_FORMAT, "checksum": _checksum(arrays)})
+        _clear_unused(path.parent)
         return _read(path)
     except (InputError, OSError):
         log.warning(
@@ -98,6 +107,14 @@ def _cached(index: Index, encoder: Encoder) -> Arrays:
             path.parent,
         )
         return arrays
+
+
+def _clear_unused(folder: Path) -> None:
+    with suppress(OSError):  # another process may be clearing too, and Windows keeps a file that is open
+        used = sorted(((path.stat().st_mtime, path) for path in folder.glob("*.vectors")), reverse=True)
+        for rank, (when, path) in enumerate(used):
+            if rank >= _FILES_KEPT or time.time() - when > _DAYS_UNUSED * 86_400:
+                path.unlink()
 
 
 def _identity(store: Store) -> list[object]:
