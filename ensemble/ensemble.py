@@ -18,7 +18,8 @@ from ensemble.members.hits import Hits, no_hits
 from ensemble.members.protocol import Member
 from ensemble.members.registry import BUILT_IN, LEARNERS, MATCHERS, run_members
 from rysann import Annotation, Annotator, Document, InputError, Parameters, Vocabulary
-from rysann.documents import batches
+from rysann.documents import QUALIFIER, batches, name_questions
+from rysann.exclusion import Excluded
 from rysann.files import PathLike
 from rysann.formats.frames import as_documents
 from rysann.parameters import in_force, stored_form
@@ -33,6 +34,8 @@ class Ensemble:
     `members` names the built-in members: rysann, stems, fuzzy and reuse. `tools` are any other annotators.
     The decision is made by `model`, by a `merge` (union, intersection, majority, or a number of votes), or
     by the shipped combiner. A model brings its own members, preset, parameters and abbreviations.
+    `exclude` has the ids of concepts never to give, or names a file of them, and `exclude_descendants` adds
+    the narrower ones. `main_only` leaves out the annotations whose role is qualifier.
 
     >>> [found.concept_id for found in Ensemble().annotate("History of asthma")]
     ['HP:0002099']
@@ -51,9 +54,12 @@ class Ensemble:
         model: Model | PathLike | None = None,
         merge: str | int | None = None,
         threshold: float | None = None,
+        exclude: Excluded = None,
+        exclude_descendants: bool = False,
+        main_only: bool = False,
     ):
         self.model = model if model is None or isinstance(model, Model) else Model.load(model)
-        self.merge, self.threshold = merge, threshold
+        self.merge, self.threshold, self.main_only = merge, threshold, main_only
         if self.model and merge is not None:
             raise InputError("give a model or a merge, not both")
         if threshold is not None and not 0 <= threshold <= 1:
@@ -71,7 +77,13 @@ class Ensemble:
         self._start = None if trained else self.model
         self._take(tools)
         self.core = Annotator(
-            vocabulary, preset=self.preset, parameters=parameters, nested=nested, abbreviations=abbreviations
+            vocabulary,
+            preset=self.preset,
+            parameters=parameters,
+            nested=nested,
+            abbreviations=abbreviations,
+            exclude=exclude,
+            exclude_descendants=exclude_descendants,
         )
         self.vocabulary = self.core.vocabulary
         if trained and trained.vocabulary != repr(self.vocabulary):
@@ -89,12 +101,17 @@ class Ensemble:
         """The annotations of all documents, in text order."""
         policy = policy_of(self)
         # Left to itself, the core also tells its support and uncertainty.
-        if isinstance(policy, SetMerge) and self.merge is None and self.members == (self.core.name,):
-            return self.core.annotate(documents)
-        found = []
+        alone = isinstance(policy, SetMerge) and self.merge is None and self.members == (self.core.name,)
+        annotations = []
         for batch in batches(as_documents(documents)):
-            found += policy.decide(candidates_of(self, batch)).annotations()
-        return found
+            found = (
+                self.core.annotate(batch)
+                if alone
+                else policy.decide(candidates_of(self, batch)).annotations()
+            )
+            name_questions(found, batch)
+            annotations += [each for each in found if each.role != QUALIFIER] if self.main_only else found
+        return annotations
 
     def fit(
         self,
@@ -201,6 +218,7 @@ def candidates_of(ensemble: Ensemble, documents: Iterable[str | Document]) -> Po
         core.abbreviations,
         tuple(name for name in ensemble._built_in if name in LEARNERS),
         core.nested,
+        core.excluded,
     )
     members = (*ensemble._matchers, *(tool.name for tool in ensemble.tools))
     return Pool.of(setup, given, members, Hits.join(parts))
@@ -218,4 +236,6 @@ def settings_of(ensemble: Ensemble) -> dict[str, Any]:
         "model": hashlib.sha256(model_bytes(vars(ensemble.model or shipped_model()))).hexdigest()[:16],
         "merge": ensemble.merge,
         "threshold": ensemble.threshold,
+        **({"excluded concepts": core.excluded.concepts.tolist()} if core.excluded else {}),
+        **({"choice of roles": "main"} if ensemble.main_only else {}),
     }

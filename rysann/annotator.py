@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import repeat
 
@@ -11,6 +12,7 @@ import numpy as np
 from rysann.arrays import numbered, pair_keys, ranges
 from rysann.documents import Annotation, Document, RunnerUp, batches
 from rysann.errors import InputError
+from rysann.exclusion import Excluded, Exclusion
 from rysann.files import PathLike
 from rysann.formats.frames import as_documents
 from rysann.parameters import Parameters, in_force
@@ -29,7 +31,8 @@ class Annotator:
 
     `vocabulary` is a `Vocabulary`, or what `Vocabulary.open` takes. `parameters` override those of the
     `preset`, which is "default" or "paper". With `nested`, spots inside longer ones are kept.
-    `abbreviations` maps short forms to long forms.
+    `abbreviations` maps short forms to long forms. `exclude` has the ids of concepts never to give, or names
+    a file of them, and `exclude_descendants` adds the narrower ones.
 
     >>> [found.concept_id for found in Annotator().annotate("History of asthma")]
     ['HP:0002099']
@@ -45,8 +48,11 @@ class Annotator:
         parameters: Parameters | None = None,
         nested: bool = False,
         abbreviations: Mapping[str, str] | None = None,
+        exclude: Excluded = None,
+        exclude_descendants: bool = False,
     ):
         self.vocabulary = as_vocabulary(vocabulary)
+        self.excluded = Exclusion.of(exclude, self.vocabulary, exclude_descendants)
         self.parameters = in_force(preset, parameters)
         self.nested = nested
         self.abbreviations = dict(abbreviations or {})
@@ -68,6 +74,9 @@ def analyse(annotator: Annotator, documents: Sequence[Document]) -> tuple[Spotte
     spotted = survey(
         [document.text for document in documents], index, parameters.preset, annotator.abbreviations
     )
+    if annotator.excluded:
+        kept = annotator.excluded.spares(spotted.readings.concept)
+        spotted = replace(spotted, readings=spotted.readings[kept], evidence=spotted.evidence[kept])
     return spotted, decide(spotted.readings, spotted.evidence, spotted.uses, parameters, annotator.nested)
 
 

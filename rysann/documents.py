@@ -3,13 +3,14 @@
 import logging
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress, repeat
 from typing import Any, NamedTuple, Self
 
 from rysann.errors import InputError
 
 BATCH_CHARACTERS = 250_000
+QUESTION_CHARACTERS = 1_000  # Every annotation repeats its question, so a longer one is cut.
 MAIN, QUALIFIER = "main", "qualifier"
 ATTRIBUTES = ("role", "experiencer", "certainty", "temporality", "reused_from", "form", "question", "rank")
 log = logging.getLogger("rysann")
@@ -136,7 +137,7 @@ class Document:
     ids that are neither needed nor wrong. In a string, `|` stands between groups and `=` within one, as in
     `A=B|C`. Without `concepts`, these become the first id of each group.
     `context` is the question of an answer choice, or the heading of a matrix row, and `is_answer`
-    tells the two apart.
+    tells the two apart. `is_question` marks an item of a form, whose annotations repeat its text.
     """
 
     id: str
@@ -148,6 +149,7 @@ class Document:
     optional: frozenset[str] = frozenset()
     context: str = ""
     is_answer: bool = False
+    is_question: bool = field(default=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.concepts is not None and not isinstance(self.concepts, frozenset):
@@ -160,6 +162,44 @@ class Document:
         object.__setattr__(self, "optional", frozenset(_alternatives(self.optional)))
         if self.concepts is None and (groups or self.optional):
             object.__setattr__(self, "concepts", frozenset(ids[0] for ids in groups))
+
+
+def question_of(document: Document) -> tuple[str, str]:
+    """The `form` and `question` of its annotations. They are empty for a note.
+
+    A short text that names its form is taken for a question too.
+    """
+    if not (document.is_question or document.form and len(document.text) <= QUESTION_CHARACTERS):
+        return "", ""
+    return _cut(document.form), _cut(document.text)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= QUESTION_CHARACTERS else text[: QUESTION_CHARACTERS - 1] + "…"
+
+
+def name_questions(annotations: Sequence[Annotation], documents: Sequence[Document]) -> None:
+    """Fill in `form` and `question`, except where one id stands for several questions."""
+    asked: dict[str, tuple[str, str]] = {}
+    for document in documents:
+        own = question_of(document)
+        if asked.setdefault(document.id, own) != own:
+            asked[document.id] = "", ""
+    if annotations and any(question for _, question in asked.values()):
+        forms, questions = zip(*[asked[found.doc_id] for found in annotations], strict=True)
+        set_attributes(annotations, form=forms, question=questions)
+
+
+def main_first(annotations: Iterable[Annotation]) -> list[Annotation]:
+    """An annotation with no role counts as main."""
+    return sorted(annotations, key=lambda found: found.role == QUALIFIER)
+
+
+def marks_of(found: Annotation) -> list[str]:
+    """In words, how it differs from a main concept that is plainly said of the patient now."""
+    said = (found.role, "negated" * bool(found.negated), found.certainty, found.temporality)
+    marks = [mark for mark in said if mark not in ("", MAIN, "certain", "recent")]
+    return marks + ["other person"] * (found.experiencer not in ("", "patient"))
 
 
 def groups_of(document: Document) -> tuple[frozenset[str], ...]:

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 from ensemble.cli.messages import log
 from ensemble.cli.options import (
     Columns,
+    Excluding,
     Fusion,
     Inputs,
+    MainOnly,
     Members,
     Tools,
     Vocabulary,
@@ -38,8 +40,10 @@ def annotate(
     tools: Tools,
     members: Members,
     fusion: Fusion,
+    excluding: Excluding,
     workers: Workers,
     output: Annotated[str | None, option("--output", "-o", metavar="OUT", help=_OUTPUT)] = None,
+    main_only: MainOnly = False,
     explain: Annotated[bool, flag("--explain", _EXPLAIN)] = False,
     resume: Annotated[bool, flag("--resume", "Go on with an interrupted run.")] = False,
 ) -> None:
@@ -47,12 +51,16 @@ def annotate(
     from ensemble.runs.writing import annotate_to_file
     from rysann.formats import stream_documents
 
-    check_output(output, fusion.model, *vocabulary.files(), *tools.files(), *members.files())
+    check_output(
+        output, fusion.model, excluding.exclude, *vocabulary.files(), *tools.files(), *members.files()
+    )
     stream = stream_documents(inputs, **columns.keywords())
     # Tools are aligned with the whole input. Otherwise one document shows that the input can be read.
     read = list(stream if tools.paths() else islice(stream, 1))
     opened = vocabulary.open()
-    ensemble = members.ensemble(opened, tools.read(read, opened), **asdict(fusion))
+    ensemble = members.ensemble(
+        opened, tools.read(read, opened), **asdict(fusion), **asdict(excluding), main_only=main_only
+    )
     log.info("Members: %s", ", ".join(ensemble.members))
     show = None
     if explain or (output is None and sys.stdout.isatty()):

@@ -184,6 +184,17 @@ class Fusion:
     threshold: Annotated[float | None, _in("Fusion", "P", "Accept from this probability on.")] = None
 
 
+_EXCLUDE = "Concepts never to give: one id a line, or a table."
+_DESCENDANTS = "Also exclude their narrower concepts."
+MainOnly = Annotated[bool, flag("--main-only", "Leave out qualifiers, such as severity and units.", "Fusion")]
+
+
+@dataclass
+class Excluding:
+    exclude: Annotated[str | None, _in("Fusion", "FILE", _EXCLUDE)] = None
+    exclude_descendants: Annotated[bool, flag("--exclude-descendants", _DESCENDANTS, "Fusion")] = False
+
+
 _JOBS = "Worker processes; -1 for one on each core. Default: 1, or up to 4 for a study."
 
 

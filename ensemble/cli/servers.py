@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ensemble.cli.options import Columns, Fusion, Members, Tools, Vocabulary, option
+from ensemble.cli.options import Columns, Excluding, Fusion, MainOnly, Members, Tools, Vocabulary, option
 
 _TOKEN = "What clients must show; needed on any host but loopback."
 
@@ -27,6 +27,7 @@ def review(
     tools: Tools,
     members: Members,
     fusion: Fusion,
+    excluding: Excluding,
     decisions: Annotated[
         str | None, option(metavar="FILE", help="Where the work is kept. Default: FORM.review.sqlite.")
     ] = None,
@@ -44,7 +45,7 @@ def review(
     documents = read_documents(form, **asdict(columns), on_skip=lambda error: None) if tools.paths() else []
     opened = vocabulary.open()
     web.review(
-        members.ensemble(opened, tools.read(documents, opened), **asdict(fusion)),
+        members.ensemble(opened, tools.read(documents, opened), **asdict(fusion), **asdict(excluding)),
         form,
         decisions=decisions,
         open_browser=browser and sys.stderr.isatty(),
@@ -53,8 +54,16 @@ def review(
     )
 
 
-def serve(address: Address, vocabulary: Vocabulary, members: Members, fusion: Fusion) -> None:
+def serve(
+    address: Address,
+    vocabulary: Vocabulary,
+    members: Members,
+    fusion: Fusion,
+    excluding: Excluding,
+    main_only: MainOnly = False,
+) -> None:
     """Serve the HTTP API and its playground."""
     from ensemble import web
 
-    web.serve(members.ensemble(vocabulary.open(), **asdict(fusion)), **asdict(address))
+    ensemble = members.ensemble(vocabulary.open(), **asdict(fusion), **asdict(excluding), main_only=main_only)
+    web.serve(ensemble, **asdict(address))

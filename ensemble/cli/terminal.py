@@ -22,6 +22,8 @@ def _console() -> Console:
 
 
 def document_printer(explain: bool) -> Callable[["Document", Sequence["Annotation"]], None]:
+    from rysann.documents import main_first
+
     console = _console()
 
     def show(document: "Document", annotations: Sequence["Annotation"]) -> None:
@@ -32,7 +34,7 @@ def document_printer(explain: bool) -> Callable[["Document", Sequence["Annotatio
         cut = "…" * (len(document.text) > _QUOTED_CHARACTERS)
         lines = [Text.assemble((printable(document.id), "bold"), "  ", text, cut)]
         width = max((len(found.concept_id) for found in annotations), default=0)
-        for found in annotations:
+        for found in main_first(annotations):
             lines.append(_line(found, width))
             if explain:
                 lines += [Text(f"{'':10}{printable(reason)}", "dim") for reason in _reasons(found)]
@@ -44,12 +46,14 @@ def document_printer(explain: bool) -> Callable[["Document", Sequence["Annotatio
 
 
 def _line(found: "Annotation", width: int) -> Text:
+    from rysann.documents import marks_of
+
     return Text.assemble(
         f"    {found.score:.2f}  ",
         (printable(found.concept_id).ljust(width), "cyan"),
         f"  {printable(found.name)}  ",
         ("implied" if found.start is None else f"“{printable(found.text)}”", "dim"),
-        ("  negated" if found.negated else "", "red"),
+        ("".join(f"  {mark}" for mark in marks_of(found)), "red"),
         (f"  [{printable(', '.join(found.votes))}]" if found.votes else "", "dim"),
     )
 

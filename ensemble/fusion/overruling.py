@@ -42,6 +42,7 @@ def overruled(decision: Decision, given: Verdicts, settled: np.ndarray, member: 
     """
     old, keys = decision.pool, pair_keys(given.document, given.concept)
     given = given[len(keys) - 1 - np.unique(keys[::-1], return_index=True)[1]]
+    given = given[old.setup.excluded.spares(given.concept)]
     members, lent = tuple(dict.fromkeys((*old.members, member))), given[given.lent]
     added = new_hits(lent.document, -1, -1, lent.concept, lent.probability, lent.accepted)
     hits = Hits.join([old.hits, added.by(members.index(member))])

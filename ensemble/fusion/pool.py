@@ -12,6 +12,7 @@ from ensemble.members.registry import BUILT_IN, traits_of
 from rysann.annotator import cards_for
 from rysann.arrays import locate, owners, pair_keys, run_offsets
 from rysann.documents import Document
+from rysann.exclusion import Exclusion
 from rysann.parameters import Parameters
 from rysann.vocabulary.index import Index
 from rysann.vocabulary.vocabulary import Vocabulary, index_of
@@ -27,6 +28,7 @@ class Setup:
     abbreviations: Mapping[str, str]
     learners: tuple[str, ...]
     nested: bool = False
+    excluded: Exclusion = Exclusion()
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,8 @@ class Pool:
 
     @classmethod
     def of(cls, setup: Setup, documents: Sequence[Document], members: tuple[str, ...], hits: Hits) -> "Pool":
+        if setup.excluded:
+            hits = hits[setup.excluded.spares(hits.concept)]
         return cls(
             setup, documents, members, hits[pair_keys(hits.document, hits.concept).argsort(kind="stable")]
         )

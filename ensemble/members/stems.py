@@ -32,6 +32,7 @@ def stem_hits(batch: Batch) -> Hits:
 
     found = look_up(index, total(content.bags))
     found = found[(found.missing == 0) & (total(content.wordy)[found.query] > 0)]
+    found = found[batch.core.excluded.spares(found.concept)]
     start, gap_start, gap_end, end = (column[found.query] for column in (start, gap_start, gap_end, end))
     skipped, words = gap_end - gap_start, end - start - (gap_end - gap_start)
     coordinated, strained = _grammar(tokens, content, start, gap_start, gap_end, end)

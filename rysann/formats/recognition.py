@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
 
@@ -89,10 +90,16 @@ def read(source: Source, options: Options) -> Entries:
         yield None, Document(source.stem, source.text())
     elif kind == "table":
         reader, table = _open_table(source, options)
-        yield from reader.read(table, options)
+        entries = reader.read(table, options)
+        yield from entries if reader is question_table else _as_questions(entries)
     else:
         with _shape_checked(source):
-            yield from import_module(f"rysann.formats.{kind}").read(source, options)
+            entries = import_module(f"rysann.formats.{kind}").read(source, options)
+            yield from _as_questions(entries) if kind.startswith("forms.") else entries
+
+
+def _as_questions(entries: Entries) -> Entries:
+    return ((line, replace(document, is_question=True)) for line, document in entries)
 
 
 def is_form(source: Source, options: Options) -> bool:

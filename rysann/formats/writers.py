@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TextIO
 
-from rysann.documents import Annotation, Document
+from rysann.documents import Annotation, Document, main_first
 from rysann.errors import InputError
 from rysann.files import PathLike, replacing
 from rysann.formats import recognition
@@ -69,7 +69,7 @@ def write_annotations(
         form = options.open(inputs[0])
         as_form = name.endswith(".form.tsv") or (form.suffix != ".tsv" and Path(name).suffix == form.suffix)
         if (as_form or own) and recognition.is_form(form, options):
-            codes = {d.id: [Code(a.concept_id, a.name) for a in found] for d, found in results}
+            codes = {d.id: [Code(a.concept_id, a.name) for a in main_first(found)] for d, found in results}
             _write_form(form, target, Revision(codes, {}), options)
             return
     if own:

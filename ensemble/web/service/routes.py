@@ -18,6 +18,7 @@ from ensemble.web.service import schemas
 from ensemble.web.service.batching import Batcher
 from ensemble.web.service.spots import THRESHOLDS, explain
 from rysann import Document
+from rysann.formats.corpora.records import as_object
 
 Json = dict[str, Any]
 # Longer texts take another lane, so that short ones do not wait for them.
@@ -125,7 +126,7 @@ def _annotate_with_tools(
 
 def _annotate(ensemble: Ensemble, documents: Sequence[Document]) -> list[list[Json]]:
     found: dict[str, list[Json]] = {document.id: [] for document in documents}
+    by_id = {document.id: document for document in documents}
     for annotation in ensemble.annotate(documents):
-        rivals = [rival._asdict() for rival in annotation.runners_up]
-        found[annotation.doc_id].append({**annotation._asdict(), "runners_up": rivals})
+        found[annotation.doc_id].append(as_object(annotation, by_id[annotation.doc_id]))
     return list(found.values())

@@ -88,6 +88,13 @@ class Annotation(BaseModel):
     matched_name: str = Field(description="The concept's name or synonym that matched.")
     votes: list[str] = Field(description="The members that proposed the concept.")
     runners_up: list[Rival] = Field(description="Other concepts for the same span.")
+    role: str = Field(description="main for what the text is about, else qualifier. Empty counts as main.")
+    experiencer: str = Field(description="patient or other; empty if unknown.")
+    certainty: str = Field(description="certain or possible; empty if unknown.")
+    temporality: str = Field(description="recent, historical or hypothetical; empty if unknown.")
+    reused_from: str = Field(description="The id of the library's question that lent the code.")
+    form: str = Field(description="The form, if the text is a question: a short one that names its form.")
+    question: str = Field(description="The text, if it is a question.")
 
 
 class AnnotatedDocument(BaseModel):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TextIO
 
 from lxml import etree
 
-from rysann.documents import Annotation, Document
+from rysann.documents import ATTRIBUTES, Annotation, Document, question_of
 from rysann.errors import InputError
 from rysann.formats.corpora.records import dumps
 from rysann.formats.corpora.standoff import Span, Standoff, corpus_document
@@ -99,6 +99,7 @@ def _standoff(found: Node) -> Standoff:
     infons = {key.lower(): str(v) for key, v in (found.get("infons") or {}).items() if v not in (None, "")}
     ids, *others = [infons[key] for key in ID_INFONS if split_ids(infons.get(key, ""))] or [""]
     places = [(int(at["offset"]), int(at["length"])) for _, at in objects(found, "locations")]
+    rank = [("rank", int(infons["rank"]))] if infons.get("rank", "").isdecimal() else []
     return Standoff(
         tuple((offset, offset + length) for offset, length in places if length),
         found.get("text") or "",
@@ -109,6 +110,7 @@ def _standoff(found: Node) -> Standoff:
         infons.get("name", ""),
         tuple(filter(None, infons.get("votes", "").split("|"))),
         tuple(others),
+        (*((name, infons[name]) for name in ATTRIBUTES[:-1] if name in infons), *rank),
     )
 
 
@@ -144,7 +146,7 @@ def _span(found: Standoff, passage: Passage, text: str) -> Span | None:
 
 
 def _written(document: Document, annotations: Sequence[Annotation]) -> Node:
-    nodes = []
+    nodes, (form, question) = [], question_of(document)
     for place, found in enumerate(annotations, 1):
         infons = {
             "identifier": found.concept_id,
@@ -153,6 +155,8 @@ def _written(document: Document, annotations: Sequence[Annotation]) -> Node:
             "score": f"{found.score:.6g}",
             "negated": "" if found.negated is None else str(found.negated).lower(),
             "votes": "|".join(found.votes),
+            **{name: str(getattr(found, name) or "") for name in ATTRIBUTES},
+            **({} if found.question else {"form": form, "question": question}),
         }
         spans = [] if found.start is None or found.end is None else [(found.start, found.end)]
         nodes.append(

@@ -6,6 +6,7 @@ import tempfile
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -21,6 +22,8 @@ from rysann.formats.syntax.values import one_line
 SPAN = re.compile(r"(T\S*)\t(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\t(.*))?")
 REFERENCE = re.compile(r"N\S*\t\S+ (\S+) (\S+)(?:\t(.*))?")
 FLAG = re.compile(r"[AM]\S*\t(Negat|Implied)\w* (\S+)")
+VALUED = ("role", "experiencer", "certainty", "temporality")
+VALUE = re.compile(rf"[AM]\S*\t({'|'.join(map(str.title, VALUED))}) (\S+) (\S+)")
 NOTE = re.compile(r"#\S*\tAnnotatorNotes (\S+)\t(.*)")
 OTHER_LINE = re.compile(r"[ERAMN#*]\S*\t")
 CONFIGURATION = """# rysann brat format 1
@@ -32,6 +35,10 @@ Concept
 [attributes]
 Negated\tArg:<ENTITY>
 Implied\tArg:<ENTITY>
+Role\tArg:<ENTITY>, Value:main|qualifier
+Experiencer\tArg:<ENTITY>, Value:patient|other
+Certainty\tArg:<ENTITY>, Value:certain|possible
+Temporality\tArg:<ENTITY>, Value:recent|historical|hypothetical
 """
 
 
@@ -48,6 +55,7 @@ def parse(source: Source) -> Iterator[TextBound]:
     """The mentions of an .ann file."""
     spans: dict[str, tuple[int, re.Match[str]]] = {}
     references, notes, flags = defaultdict(list), defaultdict(list), set()
+    values: dict[str, list[tuple[str, str]]] = defaultdict(list)
     referred: dict[str, int] = {}
     for number, line in source.numbered_lines():
         line = line.lstrip()
@@ -61,6 +69,8 @@ def parse(source: Source) -> Iterator[TextBound]:
             notes[found[1]].append(found[2])
         elif found := FLAG.match(line):
             flags.add(found.groups())
+        elif found := VALUE.match(line):
+            values[found[2]].append((found[1].lower(), found[3]))
         elif line.startswith("N") or not OTHER_LINE.match(line):
             raise source.error("not a line of brat standoff", number)
     for target, number in referred.items():
@@ -71,7 +81,9 @@ def parse(source: Source) -> Iterator[TextBound]:
         offsets = [] if ("Implied", target) in flags else [int(at) for at in re.split("[ ;]", span[3])]
         parts = tuple(zip(offsets[::2], offsets[1::2], strict=True))
         standoff = Standoff(parts, span[4] or "", (span[2],), negated=("Negat", target) in flags or None)
-        yield TextBound(number, standoff, references[target], notes[target])
+        yield TextBound(
+            number, standoff._replace(attributes=tuple(values[target])), references[target], notes[target]
+        )
 
 
 def read(source: Source, options: Options) -> Entries:
@@ -149,7 +161,7 @@ def _is_ours(folder: Path) -> bool:
 
 
 def _standoff(document: Document, annotations: Sequence[Annotation]) -> bytes:
-    lines = []
+    lines, numbers = [], count(1)
     for n, found in enumerate(annotations, 1):
         # brat has no concept without a span, so one takes the whole text; and no span crosses a line.
         start, end = (0, len(document.text)) if found.start is None else (found.start, found.end or 0)
@@ -158,8 +170,7 @@ def _standoff(document: Document, annotations: Sequence[Annotation]) -> bytes:
         lines.append(f"T{n}\tConcept {offsets}\t{one_line(' '.join(part[0] for part in parts))}")
         concept_id = re.sub(r"\s", "_", found.concept_id)
         lines.append(f"N{n}\tReference T{n} {concept_id}\t{one_line(found.name)}")
-        if found.negated:
-            lines.append(f"A{2 * n - 1}\tNegated T{n}")
-        if found.start is None:
-            lines.append(f"A{2 * n}\tImplied T{n}")
+        marks = [f"Negated T{n}"] * bool(found.negated) + [f"Implied T{n}"] * (found.start is None)
+        marks += [f"{name.title()} T{n} {value}" for name in VALUED if (value := getattr(found, name))]
+        lines += [f"A{next(numbers)}\t{one_line(mark)}" for mark in marks]
     return "".join(line + "\n" for line in lines).encode()

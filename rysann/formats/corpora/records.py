@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TextIO
 
-from rysann.documents import Annotation, Document, RunnerUp
+from rysann.documents import ATTRIBUTES, Annotation, Document, RunnerUp, all_fields, question_of
 from rysann.errors import InputError, check_version
 from rysann.formats.forms import alternatives, clinical_trials, question_table
 from rysann.formats.reading import Entries, Options, split_ids
@@ -82,6 +83,8 @@ def _document(record: Any, number: int, source: Source, line: int | None, option
         raise mistake("the concepts must be a list of ids")
     gold = None if labels is None else frozenset(labels)
     document = Document(str(doc_id), text, str(field(None, question_table.FORM) or ""), gold)
+    if not options.text_column and fields.get("text") is None:
+        document = replace(document, is_question=True)
     cells = [_label_cell(fields.get(name)) for name in alternatives.COLUMNS]
     listed = any(isinstance(fields.get(name), list) for name in alternatives.COLUMNS)
     if not options.label_column and (listed or any(map(alternatives.holds_ids, cells))):
@@ -107,7 +110,11 @@ def read_annotations(source: Source) -> Iterator[Annotation]:
 
 
 def _annotation(doc_id: str, fields: dict[str, Any]) -> Annotation:
-    found = Annotation(doc_id, **{key: fields[key] for key in Annotation._fields[1:] if key in fields})
+    attributes = {key: fields[key] for key in ATTRIBUTES if key in fields and fields[key] is not None}
+    if any(type(value) is not (int if key == "rank" else str) for key, value in attributes.items()):
+        raise ValueError("its rank must be a whole number, and its other attributes strings")
+    items = {key: fields[key] for key in Annotation._fields[1:] if key in fields}
+    found = Annotation(doc_id, **items, **attributes)
     if not isinstance(found.concept_id, str) or {type(found.start), type(found.end)} not in (
         {int},
         {type(None)},
@@ -121,7 +128,6 @@ def _annotation(doc_id: str, fields: dict[str, Any]) -> Annotation:
 
 def write(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:
     for document, annotations in results:
-        rows = [a._asdict() | {"runners_up": [r._asdict() for r in a.runners_up]} for a in annotations]
         record = {VERSION_KEY: VERSION, "id": document.id, "form": document.form, "text": document.text}
         if document.concepts is not None:
             record["concepts"] = sorted(document.concepts)
@@ -130,8 +136,17 @@ def write(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation]]])
                 "required": list(map(sorted, document.required)),
                 "optional": sorted(document.optional),
             }
-        record["annotations"] = [{key: row[key] for key in Annotation._fields[1:]} for row in rows]
+        record["annotations"] = [as_object(found, document) for found in annotations]
         out.write(dumps(record) + "\n")
+
+
+def as_object(found: Annotation, document: Document) -> dict[str, Any]:
+    """As JSON Lines and the HTTP API hold an annotation, within its document."""
+    fields = all_fields(found) | {"runners_up": [rival._asdict() for rival in found.runners_up]}
+    if not found.question:
+        fields["form"], fields["question"] = question_of(document)
+    del fields["doc_id"]
+    return fields
 
 
 def dumps(value: object) -> str:

@@ -1,7 +1,7 @@
 """A mention as BioC, brat or PubTator writes it. A corpus and a tool's output are both read from these."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rysann.documents import Annotation, Document
 
@@ -23,6 +23,7 @@ class Standoff(NamedTuple):
     name: str = ""
     votes: tuple[str, ...] = ()
     other_ids: tuple[str, ...] = ()
+    attributes: tuple[tuple[str, Any], ...] = ()  # Those of an `Annotation`, by name.
 
     def extent(self) -> Span | None:
         """From the first start to the last end."""
@@ -32,7 +33,9 @@ class Standoff(NamedTuple):
         start, end = span or (None, None)
         covered = text[start:end] if span else ""
         labels = self.score, self.name, self.types, self.negated
-        return Annotation(doc_id, start, end, covered, concept_id, *labels, votes=self.votes)
+        return Annotation(
+            doc_id, start, end, covered, concept_id, *labels, votes=self.votes, **dict(self.attributes)
+        )
 
 
 def corpus_document(doc_id: str, text: str, mentions: Sequence[Annotation], labelled: bool) -> Document:

@@ -11,11 +11,12 @@ from rysann.formats.reading import Entries, Options, counted, split_ids
 from rysann.formats.syntax.values import one_line
 from rysann.formats.tables.cells import CellEdits
 from rysann.formats.tables.delimited import as_text, from_text
-from rysann.formats.tables.table import Row, Table
+from rysann.formats.tables.table import Row, Table, column_key
 
 TEXT = ("question", "question_text", "questions", "criterion", "text")
 ID = ("item_id", "question_id", "doc_id", "id")
 FORM = ("form", "form_name")
+NOTES = ("text", "note", "notes", "note_text", "abstract", "report", "document", "sentence")
 LABELS = ("concepts",)
 CONTEXT, ANSWER_TO = ("context", "matrix_heading"), ("answer_to",)
 COLUMNS = (*TEXT, *ID, *FORM, *LABELS)
@@ -48,6 +49,7 @@ def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document |
     asked: dict[str, str] = {}
     if grouped := alternatives.columns(table, options):
         labels = None if options.label_column else labels
+    asks = form is not None or holds_questions(table.header[text])
     number = 0
     for row in table.rows:
         cells = row.cells
@@ -66,10 +68,17 @@ def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document |
             context = asked.get(parent, parent)
         elif answer_to is not None:
             asked[doc_id] = wording
-        document = Document(doc_id, wording, title, gold, context=context, is_answer=bool(parent))
+        document = Document(
+            doc_id, wording, title, gold, context=context, is_answer=bool(parent), is_question=asks
+        )
         if grouped:
             document = alternatives.labelled(document, *("" if at is None else cells[at] for at in grouped))
         yield row, document
+
+
+def holds_questions(column: str) -> bool:
+    """Whether the name of a table's text column, with no form beside it, speaks of questions or of notes."""
+    return column_key(column) not in map(column_key, NOTES)
 
 
 def _column(table: Table, chosen: str | None, usual: tuple[str, ...], option: str) -> int | None:

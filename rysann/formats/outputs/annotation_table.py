@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from operator import itemgetter
-from typing import TextIO
+from typing import Any, TextIO
 
-from rysann.documents import Annotation, Document, RunnerUp
+from rysann.documents import ATTRIBUTES, Annotation, Document, RunnerUp, question_of
 from rysann.errors import InputError
 from rysann.formats.forms.question_table import SUGGESTED
 from rysann.formats.reading import counted
@@ -19,7 +19,9 @@ from rysann.formats.tables.table import read_table
 COLUMNS = (
     *("doc_id", "start", "end", "text", "concept_id", "score", "name", "types", "negated"),
     *("matched_name", "votes", "support", "uncertainty", "runners_up"),
+    *ATTRIBUTES[:-1],
 )
+RANKED_COLUMNS = (*COLUMNS, "rank")
 RUNNER_UP = re.compile(r"(\S+) (.*) \(([^ ]+), ([^ ]+)\)")
 WHOLE_NUMBER = re.compile(r"([0-9]{1,12})(?:[.,]00?)?")
 A_FORM = "a form, not a file of annotations; annotate it to .tsv or .jsonl"
@@ -27,25 +29,44 @@ Cell = str | int | float | None
 
 
 def rows(results: Iterable[tuple[Document, Sequence[Annotation]]]) -> Iterator[Sequence[Cell]]:
-    yield COLUMNS
-    for _, annotations in results:
-        for found in annotations:
-            runners_up = "|".join(
-                f"{r.concept_id} {r.name.replace('|', '/')} ({r.support:.6g}, {r.uncertainty:.6g})"
-                for r in found.runners_up
-            )
-            yield (
-                *found[:5],
-                float(found.score),
-                found.name,
-                "|".join(found.types),
-                None if found.negated is None else int(found.negated),
-                found.matched_name,
-                "|".join(found.votes),
-                None if found.support is None else float(found.support),
-                None if found.uncertainty is None else float(found.uncertainty),
-                runners_up,
-            )
+    """The header and the rows. There is a column `rank` if the first concept has one, as from `map`."""
+    every = (
+        (found, asked) for d, annotations in results for asked in [question_of(d)] for found in annotations
+    )
+    early = []
+    for found, asked in every:
+        early.append((found, asked))
+        if found.concept_id or found.rank:
+            break
+    ranked = bool(early and (early[-1][0].rank or not early[-1][0].concept_id))
+    yield RANKED_COLUMNS if ranked else COLUMNS
+    for found, asked in chain(early, every):
+        yield (*_row(found, asked), found.rank) if ranked else _row(found, asked)
+
+
+def _row(found: Annotation, asked: tuple[str, str]) -> tuple[Cell, ...]:
+    runners_up = "|".join(
+        f"{r.concept_id} {r.name.replace('|', '/')} ({r.support:.6g}, {r.uncertainty:.6g})"
+        for r in found.runners_up
+    )
+    return (
+        *found[:5],
+        float(found.score),
+        found.name,
+        "|".join(found.types),
+        None if found.negated is None else int(found.negated),
+        found.matched_name,
+        "|".join(found.votes),
+        None if found.support is None else float(found.support),
+        None if found.uncertainty is None else float(found.uncertainty),
+        runners_up,
+        found.role,
+        found.experiencer,
+        found.certainty,
+        found.temporality,
+        found.reused_from,
+        *((found.form, found.question) if found.question else asked),
+    )
 
 
 def write(
@@ -54,7 +75,7 @@ def write(
     def written(cell: Cell) -> str:
         if not isinstance(cell, str):
             return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)
-        cell = as_text(one_line(cell))
+        cell = cell and as_text(one_line(cell))
         return cell if separator == "\t" else quote(cell, separator)
 
     table = rows(results)
@@ -67,17 +88,20 @@ def write_csv(out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation
     write(out, results, ",")
 
 
-def parse(source: Source, columns: Sequence[str] = COLUMNS) -> Iterator[tuple[int, Annotation]]:
+def parse(source: Source, columns: Sequence[str] = RANKED_COLUMNS) -> Iterator[tuple[int, Annotation]]:
     """Each row with its line. Only these columns are read, and spans are left as they are written."""
     table = read_table(source, columns, quoted=False)
     if table.column("concept_id") is None and table.column(SUGGESTED) is not None:
         raise InputError(A_FORM, table.path)
     table.require("doc_id")
-    table.require("concept_id")
-    places = [table.column(name) if name in columns else None for name in COLUMNS]
+    concept = table.require("concept_id")
+    places = [table.column(name) if name in columns else None for name in RANKED_COLUMNS]
     # A column that is not there reads as the empty cell added to each row.
     pick = itemgetter(*(len(table.header) if at is None else at for at in places))
+    ranked = table.column("rank") is not None
     for line, cells in table.rows:
+        if ranked and not cells[concept]:  # `map` keeps a row for a term with no candidate.
+            continue
         try:
             yield line, _annotation(pick([*cells, ""]))
         except ValueError as error:
@@ -111,6 +135,9 @@ def _annotation(cells: Sequence[str]) -> Annotation:
     if negated and negated.lower() not in TRUTH:
         raise ValueError(f"negated is {negated!r}, not 1, 0 or empty")
     runners_up = filter(None, map(RUNNER_UP.fullmatch, rest[2].split("|"))) if rest[2] else ()
+    attributes: dict[str, Any] = dict(zip(ATTRIBUTES, rest[3:], strict=True))
+    # Other tools' tables have a column of this name too, with other things in it.
+    attributes["rank"] = int(whole[1]) if (whole := WHOLE_NUMBER.fullmatch(attributes["rank"])) else None
     return Annotation(
         doc_id,
         start,
@@ -126,6 +153,7 @@ def _annotation(cells: Sequence[str]) -> Annotation:
         number(rest[1], "uncertainty") if rest[1] else None,
         tuple(RunnerUp(r[1], r[2], float(r[3]), float(r[4])) for r in runners_up),
         tuple(votes.split("|")) if votes else (),
+        **attributes,
     )
 
 
