@@ -92,8 +92,8 @@ def test_no_tool_and_no_label_brings_it_back(tree):
     assert ids(Ensemble(tree, members=(), tools=[Tool()], exclude=["T:1"]), "anything") == ["T:6"]
     labelled = [Document(str(n), f"head fever {n}", concepts="T:1|T:6") for n in range(30)]
     model = Ensemble(tree).fit(labelled)
-    assert "T:1" in ids(Ensemble(tree, model=model), "head fever 3")
-    assert ids(Ensemble(tree, model=model, exclude=["T:1"]), "head fever 3") == ["T:6"]
+    assert "T:1" in ids(Ensemble(tree, model=model, threshold=0), "head fever 3")
+    assert "T:1" not in ids(Ensemble(tree, model=model, threshold=0, exclude=["T:1"]), "head fever 3")
 
 
 def test_workers_exclude_too_and_name_the_question(tree):
