@@ -26,12 +26,14 @@ def review(
     id_column: str | None = None,
     label_column: str | None = None,
     answers: bool = False,
+    sheet: str | None = None,
+    encoding: str | None = None,
     on_skip: Callable[[InputError], None] | None = None,
 ) -> None:
     """Serve the review page for a form until interrupted.
 
     `decisions` is the SQLite file that keeps the work; the default is `FORM.review.sqlite`, beside the form.
-    A `host` other than loopback needs a `token`. The last five options are those of `read_documents`.
+    A `host` other than loopback needs a `token`. The last seven options are those of `read_documents`.
     """
     from ensemble.web.hosting import listen, run
     from ensemble.web.review_page.form import Form
@@ -40,7 +42,7 @@ def review(
 
     with listen(host, port, token) as listener:
         columns = {"text_column": text_column, "id_column": id_column, "label_column": label_column}
-        form = Form(form_path, **columns, answers=answers, on_skip=on_skip)
+        form = Form(form_path, **columns, answers=answers, sheet=sheet, encoding=encoding, on_skip=on_skip)
         with closing(Review(ensemble, form, decisions)) as opened:
             run(review_app(opened, token), listener, "The review page", token, open_browser)
 

@@ -25,7 +25,7 @@ class Form:
             raise InputError("a review needs a file, not standard input")
         self.path, self._columns = Path(path).absolute(), columns
         self.documents = read_documents(path, answers=answers, on_skip=on_skip, **columns)
-        self.writable = is_form(path, text_column=columns.get("text_column"))
+        self.writable = is_form(path, **columns)
         self._content = read_bytes(path) if self.writable else b""
         self._stamp = self._current_stamp()
 

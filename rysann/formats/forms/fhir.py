@@ -5,6 +5,8 @@ import json
 import logging
 import re
 from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple
 
 from rysann.documents import Document
@@ -13,7 +15,7 @@ from rysann.formats.forms.codes import Code, Revision, gold, join_id, split_id, 
 from rysann.formats.reading import Entries, Options, counted, plain_text
 from rysann.formats.source import Source
 from rysann.formats.syntax.json_text import Route, array_splices, containers, objects, parse_json
-from rysann.formats.syntax.splicing import encode_like, splice
+from rysann.formats.syntax.splicing import Splice, encode_like, splice
 
 OURS = "rysann-"
 # An answer option has no place for further codes but an extension.
@@ -124,12 +126,32 @@ def rewrite(source: Source, options: Options, revision: Revision) -> bytes:
             continue
         stays, added = revision.changes(document, [code for _, code in held])
         dropped = {n for (n, _), stay in zip(held, stays, strict=True) if not stay and n is not None}
+        if any(n is None and not stay for (n, _), stay in zip(held, stays, strict=True)):
+            for at, coding in _made_local(root, route[:-1]):
+                edits.append(Splice(*places[at][1:], json.dumps(coding)))
         new: list[Any] = [_coding(code, route) for code in added]
         if route[-1] == "extension":
             new = [{"url": ANSWER_CONCEPT, "valueCoding": coding} for coding in new]
         if dropped or new:
             edits += array_splices(text, places, route, dropped, [json.dumps(value) for value in new])
     return encode_like(source, text, splice(text, edits))
+
+
+def _made_local(root: Any, option: Route) -> Iterator[tuple[Route, dict[str, Any]]]:
+    """An option's rejected value gives way to a local code, also where the form refers to it."""
+    form = option[: option.index("item")]
+    item, old = reduce(getitem, option[:-2], root), reduce(getitem, (*option, "valueCoding"), root)
+    local = {"code": f"option-{int(option[-1]) + 1}"}
+    uses = [((*option, "valueCoding"), old)]
+    for n, initial in objects(item, "initial"):
+        uses.append(((*option[:-2], "initial", n, "valueCoding"), initial.get("valueCoding")))
+    for at, other, _ in _items(reduce(getitem, form, root), form):
+        for n, condition in objects(other, "enableWhen"):
+            if condition.get("question") == item.get("linkId"):
+                uses.append(((*at, "enableWhen", n, "answerCoding"), condition.get("answerCoding")))
+    for at, coding in uses:
+        if isinstance(coding, dict) and coding.get("code") == old["code"]:
+            yield at, {key: coding[key] for key in coding if key not in ("system", "version")} | local
 
 
 def _coding(code: Code, route: Route) -> dict[str, Any]:

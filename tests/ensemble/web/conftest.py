@@ -56,8 +56,8 @@ def form(tmp_path):
 def open_review(ensemble):
     with ExitStack() as stack:
 
-        def start(path, using=ensemble, **options):
-            review = stack.enter_context(closing(Review(using, Form(path), **options)))
+        def start(path, using=ensemble, answers=False, **options):
+            review = stack.enter_context(closing(Review(using, Form(path, answers=answers), **options)))
             return stack.enter_context(TestClient(review_app(review), "http://localhost"))
 
         yield start
