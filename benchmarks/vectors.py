@@ -1,6 +1,6 @@
 """How often the table of vectors alone finds a term's concept: python -m benchmarks.vectors
 
-Every term is from a train split. The table was trained on none of their labels, and on neither MEDIC nor ChEBI.
+No term is from a test split. The table was trained on no labels, and on neither MEDIC nor ChEBI.
 """
 
 from collections.abc import Iterator

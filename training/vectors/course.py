@@ -1,4 +1,4 @@
-"""The passes of training: names of one concept are drawn together, and texts towards the teacher's vectors."""
+"""The passes of training: names of one concept are drawn together, and texts towards the teacher's."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,6 +1,7 @@
 """An inverted file: vectors are grouped in cells by k-means, and a search reads the nearest cells.
 
-Its arithmetic is exact, so a query's result depends on nothing but the query. docs/speed.md says why it is not a library's.
+Its arithmetic is exact, so a query's result depends on nothing but the query.
+docs/speed.md says why it is not a library's.
 """
 
 import numpy as np
@@ -45,7 +46,7 @@ def _cell_sums(vectors: np.ndarray, cell: np.ndarray, centres: np.ndarray) -> np
 def search(
     queries: np.ndarray, centres: np.ndarray, offsets: np.ndarray, vectors: np.ndarray, k: int, probes: int
 ) -> np.ndarray:
-    """The places in `vectors` of each query's k greatest products, or -1. Cell c is offsets[c]:offsets[c + 1]."""
+    """The rows of each query's k greatest products, or -1. Cell c is vectors[offsets[c]:offsets[c + 1]]."""
     found, best = np.full((len(queries), k), -1), np.empty(k, np.int32)
     cells, closeness = np.empty(probes, np.int64), np.empty(probes, np.int32)
     for row in range(len(queries)):

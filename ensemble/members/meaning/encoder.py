@@ -24,7 +24,7 @@ _GRAM_SIZES, _LETTERS_READ = (3, 4, 5, 6), 40
 
 
 class Encoder:
-    """A word has the row of its spelling, or else of its normal form, or else the sum of its n-grams' rows."""
+    """A word has the row of its spelling, or else of its normal form, or else its n-grams' sum."""
 
     def __init__(self, path: PathLike):
         try:
