@@ -7,13 +7,15 @@ if TYPE_CHECKING:
     from ensemble.ensemble import Ensemble
     from ensemble.frames import to_frame
     from ensemble.fusion.model.model import Model
+    from ensemble.library.library import Library
     from ensemble.members.protocol import Member
     from ensemble.runs.stream import annotate_stream
     from ensemble.runs.writing import annotate_to_file
 
-__all__ = ["Ensemble", "Member", "Model", "annotate_stream", "annotate_to_file", "to_frame"]
+__all__ = ["Ensemble", "Library", "Member", "Model", "annotate_stream", "annotate_to_file", "to_frame"]
 _HOMES = {
     "Ensemble": "ensemble",
+    "Library": "library.library",
     "Member": "members.protocol",
     "Model": "fusion.model.model",
     "annotate_stream": "runs.stream",

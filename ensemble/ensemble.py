@@ -13,6 +13,8 @@ from ensemble.fusion.model.model_file import model_bytes
 from ensemble.fusion.policy import Policy, SetMerge, policy_for
 from ensemble.fusion.pool import Pool, Setup
 from ensemble.fusion.presets import PRESETS
+from ensemble.library.library import Library, Source, digest_of
+from ensemble.library.policy import Reusing, warn_about
 from ensemble.members.batch import Batch
 from ensemble.members.hits import Hits, no_hits
 from ensemble.members.protocol import Member
@@ -36,6 +38,7 @@ class Ensemble:
     by the shipped combiner. A model brings its own members, preset, parameters and abbreviations.
     `exclude` has the ids of concepts never to give, or names a file of them, and `exclude_descendants` adds
     the narrower ones. `main_only` leaves out the annotations whose role is qualifier.
+    Questions that people have coded in the `library` get their codes again, whatever makes the decision.
 
     >>> [found.concept_id for found in Ensemble().annotate("History of asthma")]
     ['HP:0002099']
@@ -57,6 +60,7 @@ class Ensemble:
         exclude: Excluded = None,
         exclude_descendants: bool = False,
         main_only: bool = False,
+        library: Library | Source | None = None,
     ):
         self.model = model if model is None or isinstance(model, Model) else Model.load(model)
         self.merge, self.threshold, self.main_only = merge, threshold, main_only
@@ -86,6 +90,9 @@ class Ensemble:
             exclude_descendants=exclude_descendants,
         )
         self.vocabulary = self.core.vocabulary
+        self.library = library if library is None or isinstance(library, Library) else Library(library)
+        if self.library:
+            warn_about(self.library, self.vocabulary)
         if trained and trained.vocabulary != repr(self.vocabulary):
             log.warning(
                 "The model was trained with %s, and now runs with %r.", trained.vocabulary, self.vocabulary
@@ -179,7 +186,13 @@ class Ensemble:
 
 def policy_of(ensemble: Ensemble) -> Policy:
     """Chosen on use, so that `with_tools` can supply the tools later."""
-    return policy_for(ensemble.preset, ensemble.members, ensemble.model, ensemble.merge, ensemble.threshold)
+    policy = policy_for(ensemble.preset, ensemble.members, ensemble.model, ensemble.merge, ensemble.threshold)
+    return amended(policy, ensemble)
+
+
+def amended(policy: Policy, ensemble: Ensemble) -> Policy:
+    """Any policy, with what the ensemble's user has settled beforehand."""
+    return Reusing(policy, ensemble.library, ensemble.threshold) if ensemble.library else policy
 
 
 def _built_in(asked: Sequence[str] | None, preset: str, trained: Model | None) -> tuple[str, ...]:
@@ -238,4 +251,5 @@ def settings_of(ensemble: Ensemble) -> dict[str, Any]:
         "threshold": ensemble.threshold,
         **({"excluded concepts": core.excluded.concepts.tolist()} if core.excluded else {}),
         **({"choice of roles": "main"} if ensemble.main_only else {}),
+        **({"library": digest_of(ensemble.library)} if ensemble.library else {}),
     }

@@ -54,12 +54,13 @@ def annotate(
     check_output(
         output, fusion.model, excluding.exclude, *vocabulary.files(), *tools.files(), *members.files()
     )
+    check_output(output, *fusion.library or ())
     stream = stream_documents(inputs, **columns.keywords())
     # Tools are aligned with the whole input. Otherwise one document shows that the input can be read.
     read = list(stream if tools.paths() else islice(stream, 1))
     opened = vocabulary.open()
     ensemble = members.ensemble(
-        opened, tools.read(read, opened), **asdict(fusion), **asdict(excluding), main_only=main_only
+        opened, tools.read(read, opened), **fusion.keywords(columns), **asdict(excluding), main_only=main_only
     )
     log.info("Members: %s", ", ".join(ensemble.members))
     show = None

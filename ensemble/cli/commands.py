@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ensemble.cli import annotating, scoring, servers, training, vocab
+from ensemble.cli import annotating, scoring, servers, similar, training, vocab
 from ensemble.cli.messages import log
 from ensemble.cli.options import option
 
@@ -77,6 +77,7 @@ def _rysann(
 _command: Callable[..., None]
 for _command in (
     annotating.annotate,
+    similar.similar,
     training.train,
     scoring.compare,
     scoring.evaluate,

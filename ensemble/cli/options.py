@@ -14,6 +14,7 @@ from ensemble.cli.messages import log, skip
 if TYPE_CHECKING:
     import rysann
     from ensemble.ensemble import Ensemble
+    from ensemble.library.library import Library
     from ensemble.tools import ToolOutput
 
 
@@ -71,6 +72,18 @@ class Columns:
         from rysann.formats import read_documents
 
         return read_documents(inputs, **self.keywords())
+
+    def library(self, paths: Sequence[str], answers: bool = True) -> "Library":
+        from ensemble.library.library import Library
+
+        names = {
+            "text_column": self.text_column,
+            "id_column": self.id_column,
+            "label_column": self.label_column,
+        }
+        library = Library(paths, **names, answers=answers, on_skip=skip)
+        log.info("%r", library)
+        return library
 
 
 @dataclass
@@ -174,6 +187,7 @@ class Members:
         )
 
 
+LIBRARY = "Coded questions to reuse: a table, form, folder or review file; repeatable."
 _MERGE = "Fuse by votes: union, intersection, majority, or a least number of them."
 
 
@@ -182,6 +196,13 @@ class Fusion:
     model: Annotated[str | None, _in("Fusion", "FILE", "A combiner from rysann train.")] = None
     merge: Annotated[str | None, _in("Fusion", "RULE", _MERGE)] = None
     threshold: Annotated[float | None, _in("Fusion", "P", "Accept from this probability on.")] = None
+    library: Annotated[Texts, _in("Fusion", "PATH", LIBRARY)] = None
+
+    def keywords(self, columns: Columns | None = None) -> dict[str, Any]:
+        """For `Ensemble`. A library's table may have the input's columns."""
+        return asdict(self) | {
+            "library": (columns or Columns()).library(self.library) if self.library else None
+        }
 
 
 _EXCLUDE = "Concepts never to give: one id a line, or a table."

@@ -45,7 +45,9 @@ def review(
     documents = read_documents(form, **asdict(columns), on_skip=lambda error: None) if tools.paths() else []
     opened = vocabulary.open()
     web.review(
-        members.ensemble(opened, tools.read(documents, opened), **asdict(fusion), **asdict(excluding)),
+        members.ensemble(
+            opened, tools.read(documents, opened), **fusion.keywords(columns), **asdict(excluding)
+        ),
         form,
         decisions=decisions,
         open_browser=browser and sys.stderr.isatty(),
@@ -65,5 +67,7 @@ def serve(
     """Serve the HTTP API and its playground."""
     from ensemble import web
 
-    ensemble = members.ensemble(vocabulary.open(), **asdict(fusion), **asdict(excluding), main_only=main_only)
+    ensemble = members.ensemble(
+        vocabulary.open(), **fusion.keywords(), **asdict(excluding), main_only=main_only
+    )
     web.serve(ensemble, **asdict(address))

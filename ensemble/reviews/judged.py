@@ -20,6 +20,7 @@ class JudgedQuestion(NamedTuple):
     confirmed: frozenset[str]
     rejected: frozenset[str]
     whole: bool
+    came_coded: bool = False
 
 
 def read_review(path: PathLike, current: Callable[[Sequence[str]], list[str]] = list) -> list[JudgedQuestion]:
@@ -41,5 +42,5 @@ def read_review(path: PathLike, current: Callable[[Sequence[str]], list[str]] = 
         )
         if (whole := key in ledger.confirmed) or confirmed or rejected:
             wording = (question.id, question.text, question.context or "", question.form)
-            judged.append(JudgedQuestion(*wording, confirmed, rejected, whole))
+            judged.append(JudgedQuestion(*wording, confirmed, rejected, whole, bool(question.given)))
     return judged

@@ -25,7 +25,7 @@ class Neighbours:
     """`labels` is documents × concepts, with ones for the gold concepts."""
 
     def __init__(self, tokens: Tokens, forms: Sequence[str], labels: sparse.csr_array):
-        document, key, _ = _grams(tokens, forms)
+        document, key, _ = grams_of(tokens, forms)
         self._keys = distinct(key)
         present = self._presence(document, key, len(forms))
         self._idf = np.log((len(forms) + 1) / (present.sum(axis=0) + 0.5))
@@ -68,7 +68,7 @@ class Neighbours:
 
     def _vectors(self, tokens: Tokens, forms: Sequence[str]) -> tuple[sparse.csr_array, ...]:
         """Unit TF/IDF vectors, then which n-grams and which form each document has."""
-        document, key, kind = _grams(tokens, forms)
+        document, key, kind = grams_of(tokens, forms)
         order = np.lexsort((key, document))
         order = order[run_starts(document[order], key[order])]
         document, kind, column = document[order], kind[order], locate(self._keys, key[order])
@@ -92,7 +92,7 @@ def proposals(tables: Sequence[sparse.csr_array]) -> tuple[np.ndarray, np.ndarra
     return document[order].astype(np.int64), concept[order], np.minimum(score[order], 1)
 
 
-def _grams(tokens: Tokens, forms: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def grams_of(tokens: Tokens, forms: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Documents, keys and kinds: content stems, their pairs, stop words, the opening words, and the form."""
     stem, document, content = tokens.keys("stem"), tokens.document, content_tokens(tokens)
     left, right = (side[np.diff(document[content]) == 0] for side in (content[:-1], content[1:]))

@@ -72,13 +72,16 @@ def _row(found: Annotation, asked: tuple[str, str]) -> tuple[Cell, ...]:
 def write(
     out: TextIO, results: Iterable[tuple[Document, Sequence[Annotation]]], separator: str = "\t"
 ) -> None:
+    write_cells(out, rows(results), separator)
+
+
+def write_cells(out: TextIO, table: Iterator[Sequence[Cell]], separator: str = "\t") -> None:
     def written(cell: Cell) -> str:
         if not isinstance(cell, str):
             return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)
         cell = cell and as_text(one_line(cell))
         return cell if separator == "\t" else quote(cell, separator)
 
-    table = rows(results)
     # The header waits for the first row, so that a run that fails at once prints nothing.
     for row in chain(list(islice(table, 2)), table):
         out.write(separator.join(map(written, row)) + "\n")

@@ -1,0 +1,31 @@
+"""`similar`."""
+
+from typing import Annotated
+
+from ensemble.cli.messages import log
+from ensemble.cli.options import Columns, Inputs, Vocabulary, check_output, option
+
+_LIBRARY = "Questions to search, coded or not: a table, form, folder or review file; repeatable."
+_OUTPUT = ".tsv, .csv, .xlsx, .jsonl, or .html to see them side by side. Default: standard output."
+_VOCAB = "A vocabulary, for the names of concepts on the page."
+
+
+def similar(
+    inputs: Inputs,
+    columns: Columns,
+    library: Annotated[list[str], option(metavar="PATH", help=_LIBRARY)],
+    top: Annotated[int, option(metavar="K", help="How many to list for each question.")] = 5,
+    vocab: Annotated[list[str] | None, option(metavar="V", help=_VOCAB)] = None,
+    output: Annotated[str | None, option("--output", "-o", metavar="OUT", help=_OUTPUT)] = None,
+) -> None:
+    """List the library's questions that are most like each question."""
+    from ensemble.cli.compiling import announce_compiling
+    from rysann.formats.reading import counted
+
+    check_output(output, *inputs, *library, *vocab or ())
+    documents = columns.read(inputs)
+    announce_compiling()
+    opened = columns.library(library, columns.answers)
+    opened.write_similar(output, documents, top, Vocabulary(vocab=vocab).open() if vocab else None)
+    if output not in (None, "-"):
+        log.info("Matches for %s, written to %s", counted(len(documents), "question"), output)

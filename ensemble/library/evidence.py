@@ -1,0 +1,153 @@
+"""The codes that a question's neighbours lend it, and what speaks for each candidate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ensemble.fusion.model.classifiers import Linear
+from ensemble.fusion.policy import Decision
+from ensemble.library import search
+from ensemble.library.readings import Arrays, marks_and_vectors
+from ensemble.library.usage import association, usage_arrays
+from ensemble.members.meaning.encoder import cosines
+from rysann.annotator import cards_for
+from rysann.arrays import distinct, locate, owners, pair_keys, ranges, run_ranks, run_starts
+
+LENDERS = 12
+_LENT = 0.03  # the least share of the lenders that makes a candidate
+_NOTABLE = 0.05  # below this probability, and not lent, a candidate is left as it is
+# Nearer than this in `blend`, an entry is related to a text. Without one, the library leaves a text alone.
+RELATED = 0.4
+_SHOWN = ("blend", "soft_asked", "soft_held", "lost", "negation", "side", "number", "words_asked")
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """In order of document and concept. `share` is of the lenders, and `entry` the best of them, or -1."""
+
+    document: np.ndarray
+    concept: np.ndarray
+    share: np.ndarray
+    entry: np.ndarray
+    table: np.ndarray
+
+
+class Evidence:
+    """`numbers` holds the vocabulary's number for each of the library's ids, or -1."""
+
+    def __init__(
+        self, held: Arrays, numbers: np.ndarray, decision: Decision, asked: np.ndarray, alike: Linear
+    ):
+        """Only the documents with the numbers `asked` are searched for."""
+        self._held, self._numbers, self._asked, self._decision = held, numbers, asked, decision
+        pool = decision.pool
+        texts: Sequence[str] = [pool.documents[number].text for number in asked.tolist()]
+        pairs = search.near_pairs(held, texts, usable_entries(held, numbers))
+        related = np.zeros(len(texts), bool)
+        related[pairs.text[pairs.column("blend") >= RELATED]] = True
+        odds = alike.output(pairs.table)
+        order = np.lexsort((-odds, pairs.text))
+        order = order[(run_ranks(pairs.text[order]) < LENDERS) & related[pairs.text[order]]]
+        self.pairs = pairs = pairs.take(order)
+
+        pair, own = codes_of(held, held["coding"][pairs.entry])
+        pair, concept = pair[numbers[own] >= 0], numbers[own][numbers[own] >= 0]
+        self._notable = (
+            np.isin(pool.document, asked[related]) & (decision.accepted | (decision.probability >= _NOTABLE))
+        ).nonzero()[0]
+        self._concepts = distinct(np.append(concept, pool.concept[self._notable]))
+        self._marks, self._names = marks_and_vectors(cards_for(pool.index, self._concepts)[1])
+        name, text, entry = self._concepts.searchsorted(concept), pairs.text[pair], pairs.entry[pair]
+        # "Type 1 diabetes" is not lent by a question that says "1" to one that does not.
+        fit = self._marks[name] & held["marks"][entry] & ~pairs.asked["marks"][text] == 0
+        vectors = self._names.take(name, axis=0)
+        here = cosines(vectors, pairs.asked["vector"].take(text, axis=0))
+        there = cosines(vectors, search.vectors_of(held, entry))
+        found = pool.rows(asked[text], concept) >= 0
+        count = np.maximum(np.bincount(pair, minlength=len(order)), 1)
+        means = [np.bincount(pair, each, len(order)) / count for each in (here, there, found, ~fit)]
+        self.table = np.column_stack([pairs.table, *means])
+        self._literal = means[1]
+        self._pair, self._lent, self._there = pair[fit], concept[fit], there[fit]
+
+    def candidates(self, lender: Linear) -> Candidates:
+        """What is lent, and what the policy itself thought of, in each document that has a related entry."""
+        held, pairs, decision, pool = self._held, self.pairs, self._decision, self._decision.pool
+        texts, odds = len(self._asked), lender.output(self.table)
+        below = odds - search.best_in_run(odds, pairs.text)
+        order = np.lexsort((-odds, pairs.text))
+        rank, best = np.empty(len(order)), np.zeros(texts, np.int64)
+        rank[order] = run_ranks(pairs.text[order])
+        best[pairs.text[rank == 0]] = (rank == 0).nonzero()[0]
+        sharp, flat = (_shares(np.exp(below / heat), pairs.text) for heat in (1, 3))
+
+        # Two of an entry's ids may be one concept.
+        lent = pair_keys(pairs.text[self._pair], self._lent)
+        order = np.lexsort((rank[self._pair], lent))
+        order = order[run_starts(lent[order], self._pair[order])]
+        lent, pair, there = lent[order], self._pair[order], self._there[order]
+        first = run_starts(lent)
+        sums = [np.bincount(np.cumsum(first) - 1, share[pair]) for share in (sharp, flat)]
+        lent, pair, there = lent[first], pair[first], there[first]
+        own = pair_keys(self._asked.searchsorted(pool.document[self._notable]), pool.concept[self._notable])
+        keys = distinct(np.append(lent[np.maximum(*sums) >= _LENT], own))
+        text, concept, at = keys >> 32, keys & 0xFFFFFFFF, locate(lent, keys)
+        top, row = best[text], pool.rows(self._asked[text], concept)
+
+        def of_lent(values: np.ndarray, missing: float = 0) -> np.ndarray:
+            return np.append(values, missing)[at]
+
+        def of_pool(values: np.ndarray) -> np.ndarray:
+            return np.append(values, 0)[row]
+
+        name = self._concepts.searchsorted(concept)
+        vectors, marks = self._names.take(name, axis=0), self._marks[name]
+        here = cosines(vectors, pairs.asked["vector"].take(text, axis=0))
+        nearest = cosines(vectors, search.vectors_of(held, pairs.entry[top]))
+        known, place = np.unique(self._numbers, return_index=True)
+        id = np.append(place, -1)[locate(known, concept)]
+        spanned = np.bincount(pool.candidate[(pool.hits.start >= 0) & pool.hits.voted], minlength=len(pool))
+        columns = [
+            *map(of_lent, sums),
+            of_lent(rank[pair], LENDERS),
+            of_lent(odds[pair], -30),
+            of_lent(pairs.column("blend")[pair]),
+            of_lent(there),
+            here - of_lent(there),
+            here,
+            here - nearest,
+            marks & pairs.asked["marks"][text] & ~held["marks"][pairs.entry[top]] > 0,
+            *association(text, id, pairs.stems, usage_arrays(held)),
+            np.append(held["concept.codings"], 0)[id],
+            np.full(len(keys), np.log10(len(held["coding.size"]))),
+            # The policy may be any, so only its verdict and the third that its score lies in count.
+            of_pool(decision.accepted),
+            of_pool(1 + np.minimum(3 * decision.probability, 2).astype(int)),
+            of_pool(spanned > 0),
+            odds[top],
+            sharp[top],
+            np.bincount(pairs.text, flat * self._literal, texts)[text],
+            np.bincount(pairs.text[self._pair], flat[self._pair], texts)[text],
+            *(pairs.column(name)[top] for name in _SHOWN),
+        ]
+        entry = of_lent(pairs.entry[pair], -1)
+        table = np.ascontiguousarray(np.array(columns, np.float32).T)
+        return Candidates(self._asked[text], concept, columns[0], entry, table)
+
+
+def codes_of(held: Arrays, codings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Places in `codings`, and the library's numbers for their ids."""
+    offsets, at = ranges(held["coding.offsets"][codings], held["coding.offsets"][codings + 1])
+    return owners(offsets), held["coding.concept"][at]
+
+
+def usable_entries(held: Arrays, numbers: np.ndarray) -> np.ndarray:
+    """Those with a code that the vocabulary has."""
+    offsets = held["coding.offsets"]
+    known = np.bincount(owners(offsets)[numbers[held["coding.concept"]] >= 0], minlength=len(offsets))
+    return known[held["coding"]] > 0
+
+
+def _shares(weight: np.ndarray, run: np.ndarray) -> np.ndarray:
+    return weight / np.bincount(run, weight)[run]

@@ -1,0 +1,264 @@
+"""A library: its questions and their index, which is built once and cached."""
+
+import hashlib
+import json
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ensemble.library import search
+from ensemble.library.calibration import shipped_calibration
+from ensemble.library.entries import Entry, entries_of, keys_of, read_entries, rule
+from ensemble.library.listing import Similar, write_similar
+from ensemble.members.meaning.encoder import shipped_encoder
+from rysann.arrays import locate, offsets_of, run_ranks
+from rysann.documents import Document, batches
+from rysann.errors import InputError
+from rysann.files import PathLike
+from rysann.formats.frames import as_documents
+from rysann.formats.reading import counted
+from rysann.vocabulary.index import encode_strings, string_keys
+from rysann.vocabulary.index_cache import cache_folder
+from rysann.vocabulary.store import EmbeddedStore, write_index
+from rysann.vocabulary.vocabulary import Vocabulary
+
+log = logging.getLogger("rysann")
+
+# Raise this when the same files give another index, so that cached ones are built again.
+LIBRARY_FORMAT = 1
+MOST_SIMILAR = 100
+_CHARACTERS_AT_ONCE = 50_000
+Source = PathLike | Iterable[PathLike] | Iterable[Document]
+
+
+class Library:
+    """Questions to reuse the codes of: paths of labelled inputs and review files, or else documents.
+
+    The other arguments are those of `read_documents`. Paths are indexed once, and the index is cached.
+
+    >>> library = Library([Document("q1", "Do you have asthma?", concepts=["HP:0002099"])])
+    >>> library.similar("1. DO YOU HAVE ASTHMA")[0][2:]
+    ('q1', 'Do you have asthma?', 1.0, ('HP:0002099',))
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        text_column: str | None = None,
+        id_column: str | None = None,
+        label_column: str | None = None,
+        answers: bool = True,
+        on_skip: Callable[[InputError], None] | None = None,
+    ):
+        given: Any = [source] if isinstance(source, str | os.PathLike) else source
+        given = given if hasattr(given, "columns") else list(given)
+        self._store: EmbeddedStore | None = None
+        if isinstance(given, list) and given and all(isinstance(each, str | os.PathLike) for each in given):
+            columns = {"text_column": text_column, "id_column": id_column, "label_column": label_column}
+            self._open(given, {**columns, "answers": answers}, on_skip)
+        else:
+            self._arrays = _indexed(entries_of(as_documents(given)))
+
+    def __len__(self) -> int:
+        return len(self._arrays["coding"])
+
+    def __repr__(self) -> str:
+        coded = (self._arrays["coding"] >= 0).sum()
+        return f"Library({counted(len(self), 'distinct question')}, {coded:,} coded)"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker maps the cached file, as it does the vocabulary's."""
+        return {"_store": self._store} if self._store else vars(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._store:
+            self._map(self._store)
+
+    @property
+    def disagreements(self) -> list[str]:
+        """The questions that it codes in more than one way."""
+        return strings(self._arrays, "text", self._arrays["disputed"])
+
+    def similar(self, documents: str | Document | Iterable[str | Document], top: int = 5) -> list[Similar]:
+        """For each document up to `top` questions, the most similar first."""
+        return [row for _, rows in self._results(documents, top) for row in rows]
+
+    def write_similar(
+        self,
+        path: PathLike | None,
+        documents: str | Document | Iterable[str | Document],
+        top: int = 5,
+        vocabulary: Vocabulary | None = None,
+    ) -> None:
+        """Write `similar` as .tsv, .csv, .xlsx, .jsonl or .html, where a `vocabulary` names the concepts."""
+        write_similar(path, self._results(documents, top), vocabulary)
+
+    def _results(self, documents: Any, top: int) -> Iterator[tuple[Document, list[Similar]]]:
+        if not 1 <= top <= MOST_SIMILAR:
+            raise InputError(f"top must lie between 1 and {MOST_SIMILAR}, not {top}")
+        for batch in batches(as_documents(documents), _CHARACTERS_AT_ONCE):
+            yield from zip(batch, self._similar(batch, top), strict=True)
+
+    def _similar(self, documents: Sequence[Document], top: int) -> list[list[Similar]]:
+        held, texts = self._arrays, [document.text for document in documents]
+        pairs = search.near_pairs(held, texts, np.ones(len(self), bool), max(top, search.NEAREST))
+        score = shipped_calibration().likeness(pairs.table)
+        score[held["wording"][pairs.entry] == _keys([keys_of(text, "")[0] for text in texts])[pairs.text]] = 1
+        # The entry whose codes would be given comes first, even if a crowd of its kind hid it.
+        ruling = rulings_for(held, documents)
+        ruled = (ruling >= 0).nonzero()[0]
+        first = np.where(ruling >= 0, held["ruling.entry"][ruling] if len(ruled) else 0, -1)
+        other = pairs.entry != first[pairs.text]
+        text, entry = np.append(ruled, pairs.text[other]), np.append(first[ruled], pairs.entry[other])
+        score = np.append(np.ones(len(ruled)), score[other])
+        order = np.lexsort((-score, text))
+        order = order[run_ranks(text[order]) < top]
+        text, entry = text[order], entry[order]
+        columns = (
+            [documents[number].id for number in text.tolist()],
+            (run_ranks(text) + 1).tolist(),
+            strings(held, "id", entry),
+            strings(held, "text", entry),
+            score[order].round(4).tolist(),
+            [_ids(held, coding) for coding in held["coding"][entry].tolist()],
+        )
+        rows, bounds = list(map(Similar, *columns)), text.searchsorted(np.arange(len(texts) + 1)).tolist()
+        return [rows[start:end] for start, end in pairwise(bounds)]
+
+    def _open(
+        self,
+        paths: Sequence[PathLike],
+        options: Mapping[str, Any],
+        on_skip: Callable[[InputError], None] | None,
+    ) -> None:
+        recipe = json.dumps([LIBRARY_FORMAT, shipped_encoder().digest, options, [*map(_identity, paths)]])
+        cached = cache_folder() / "libraries" / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.library"
+        if cached.is_file():
+            try:
+                return self._map(EmbeddedStore(cached))
+            except InputError:
+                log.warning("The library's cached index is damaged, so it is built again")
+        log.info("Indexing the library; later runs will use the cached index")
+        skipped = []
+
+        def skip(error: InputError) -> None:
+            skipped.append(error)
+            assert on_skip
+            on_skip(error)
+
+        self._arrays = _indexed(read_entries(paths, {**options, "on_skip": on_skip and skip}))
+        # What was skipped must be reported by every run, and a pipe has no lasting content.
+        if skipped or not all(os.path.isfile(path) or os.path.isdir(path) for path in paths):
+            return None
+        try:
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            shapes = {name: array.shape for name, array in self._arrays.items()}
+            write_index(cached, self._arrays.items(), {"library": LIBRARY_FORMAT, "shapes": shapes})
+            self._map(EmbeddedStore(cached))
+        except (InputError, OSError):
+            log.warning(
+                "Cannot write to %s, so every run will index the library; set RYSANN_CACHE", cached.parent
+            )
+        return None
+
+    def _map(self, store: EmbeddedStore) -> None:
+        start, shapes = np.zeros(1, int), store.header["shapes"]
+        self._store = store
+        self._arrays = {
+            name: store.read(name, start, start + int(np.prod(shape))).reshape(shape)
+            for name, shape in shapes.items()
+        }
+
+
+def arrays_of(library: Library) -> dict[str, np.ndarray]:
+    return library._arrays
+
+
+def digest_of(library: Library) -> str:
+    """It changes with whatever could change a result."""
+    return library._arrays["digest"].tobytes().hex()
+
+
+def rulings_for(held: search.Arrays, documents: Sequence[Document]) -> np.ndarray:
+    """Each document's place among the rulings, or -1."""
+    keys = [keys_of(document.text, document.context) for document in documents]
+    narrow, wide = (locate(held["ruling.key"], _keys([key[end] for key in keys])) for end in (0, -1))
+    return np.where(narrow >= 0, narrow, wide)
+
+
+def strings(held: search.Arrays, name: str, rows: np.ndarray) -> list[str]:
+    data, offsets = held[name].data, held[f"{name}.offsets"]
+    spans = zip(offsets[rows].tolist(), offsets[rows + 1].tolist(), strict=True)
+    return [str(data[start : end - 1], "utf-8") for start, end in spans]
+
+
+def _ids(held: search.Arrays, coding: int) -> tuple[str, ...]:
+    start, end = held["coding.offsets"][coding : coding + 2] if coding >= 0 else (0, 0)
+    return tuple(strings(held, "concept", held["coding.concept"][start:end]))
+
+
+def _keys(keys: Sequence[str]) -> np.ndarray:
+    return string_keys(*encode_strings(keys))
+
+
+def _identity(path: PathLike) -> list[tuple[str, str]]:
+    given, found = Path(path), []
+    if str(path) != "-" and not given.exists():
+        raise InputError("cannot read this library: no such file or folder", path)
+    for file in sorted(given.rglob("*")) if given.is_dir() else [given]:
+        name = file.relative_to(given.parent)
+        if file.is_file() and not any(part.startswith(".") for part in name.parts[1:]):
+            try:
+                with file.open("rb") as stream:
+                    found.append((str(name), hashlib.file_digest(stream, "sha256").hexdigest()))
+            except OSError as error:
+                raise InputError(f"cannot read it: {error.strerror}", file) from error
+    return found
+
+
+def _indexed(read: Iterable[Entry]) -> dict[str, np.ndarray]:
+    """A coding is a set of ids. Entries and rulings point to codings, where -1 is none."""
+    entries, rulings, disputed = rule(read)
+    if not entries:
+        raise InputError("the library holds no question")
+    codings: dict[frozenset[str], int] = {}
+    ids: dict[str, int] = {}
+
+    def numbers(sets: Iterable[frozenset[str] | None]) -> np.ndarray:
+        return np.array(
+            [-1 if each is None else codings.setdefault(each, len(codings)) for each in sets], np.int32
+        )
+
+    keys = _keys(list(rulings))
+    order = keys.argsort(kind="stable")
+    arrays = {
+        "coding": numbers(entry.concepts for entry in entries),
+        "wording": _keys([keys_of(entry.text, "")[0] for entry in entries]),
+        "disputed": np.array(disputed, np.int32),
+        "ruling.key": keys[order],
+        "ruling.entry": np.array([ruling.entry for ruling in rulings.values()], np.int32)[order],
+        "ruling.coding": numbers(ruling.concepts for ruling in rulings.values())[order],
+        "ruling.whole": np.array([ruling.whole for ruling in rulings.values()], bool)[order],
+        "ruling.rejected": numbers(ruling.rejected for ruling in rulings.values())[order],
+    }
+    offsets = arrays["coding.offsets"] = offsets_of([len(coding) for coding in codings])
+    concepts = [ids.setdefault(id, len(ids)) for coding in codings for id in sorted(coding)]
+    arrays["coding.concept"] = np.array(concepts, np.int32)
+    texts = [entry.text for entry in entries]
+    for name, values in (("id", [entry.id for entry in entries]), ("text", texts), ("concept", list(ids))):
+        arrays[f"{name}.offsets"], arrays[name] = encode_strings(values)
+    digest = hashlib.sha256()
+    for array in arrays.values():
+        digest.update(array.data)
+    arrays["digest"] = np.frombuffer(digest.digest()[:8], np.uint8)
+    labels = sparse.csr_array((np.ones(len(concepts), np.int32), concepts, offsets), (len(codings), len(ids)))
+    del entries, rulings
+    return arrays | search.build(texts, arrays["coding"], labels)

@@ -1,0 +1,220 @@
+"""The library's questions that are nearest to a text, by their rare words and by their meaning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from ensemble.library import usage
+from ensemble.library.readings import NEGATION, NUMBERS, SIDES, Arrays, read
+from ensemble.members.meaning import cells
+from ensemble.members.meaning.encoder import LENGTH, cosines
+from rysann.arrays import distinct, kernel, locate, offsets_of, owners, pair_keys, run_offsets, scramble
+
+_KERNEL = ("grams", "grams_asked", "grams_held", "soft_asked", "soft_held", "lost", "gained")
+LIKENESS = (
+    *_KERNEL,
+    *usage.USAGE,
+    *("meaning", "blend", "words_asked", "words_held", "negation", "side", "number"),
+    *("codes", "wordings", "reworded"),
+)
+NEAREST = 24  # by each of the two searches
+_PROBES = 12
+_POSTINGS = 12_000  # read for one text, rarest n-grams first, so that time hardly grows with the library
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Texts and entries, in order of text. `table` holds LIKENESS; `asked` and `stems` are the texts'."""
+
+    text: np.ndarray
+    entry: np.ndarray
+    table: np.ndarray
+    asked: Arrays
+    stems: tuple[np.ndarray, ...]
+
+    def column(self, name: str) -> np.ndarray:
+        return self.table[:, LIKENESS.index(name)]
+
+    def take(self, rows: np.ndarray) -> "Pairs":
+        return replace(self, text=self.text[rows], entry=self.entry[rows], table=self.table[rows])
+
+
+def build(texts: Sequence[str], coding: np.ndarray, labels: sparse.csr_array) -> dict[str, np.ndarray]:
+    """`coding` is each text's row in `labels`, which is codings × concepts, or -1."""
+    arrays = read(texts)
+    keys, gram, counts = np.unique(arrays.pop("gram.key"), return_inverse=True, return_counts=True)
+    entry, order = owners(arrays["gram.offsets"]), gram.argsort(kind="stable")
+    weight = _unit_weights(entry, arrays["gram.weight"], counts[gram], len(texts))
+    stem = arrays.pop("gram.is_stem")
+    stems = sparse.csr_array(
+        (np.ones(stem.sum(), np.int32), (entry[stem], gram[stem])), (len(texts), len(keys))
+    )
+    arrays |= usage.build(stems, coding, labels)
+    vectors, count = arrays.pop("vector"), cells.cell_count(len(texts))
+    sample = scramble(np.arange(len(texts))).argsort()[: count * cells.SAMPLED_A_CELL]
+    centres = cells.k_means(vectors[sample], count)
+    cell = cells.nearest_centres(vectors, centres)
+    grouped = cell.argsort(kind="stable").astype(np.int32)
+    return arrays | {
+        "gram": gram.astype(np.int32),
+        "gram.weight": weight,
+        "posting.key": keys,
+        "posting.offsets": offsets_of(counts),
+        "posting.entry": entry[order].astype(np.int32),
+        "posting.weight": weight[order],
+        "cell.centre": centres,
+        "cell.offsets": offsets_of(np.bincount(cell, minlength=count)),
+        "cell.vector": vectors[grouped],
+        "cell.entry": grouped,
+        "cell.place": grouped.argsort().astype(np.int32),
+    }
+
+
+def vectors_of(held: Arrays, entries: np.ndarray) -> np.ndarray:
+    return held["cell.vector"].take(held["cell.place"][entries], axis=0)
+
+
+def near_pairs(held: Arrays, texts: Sequence[str], usable: np.ndarray, count: int = NEAREST) -> Pairs:
+    """Up to twice `count` of the `usable` entries for each text."""
+    asked = read(texts)
+    gram, bounds = locate(held["posting.key"], asked["gram.key"]), held["posting.offsets"]
+    seen = np.where(gram < 0, 0, bounds[gram + 1] - bounds[gram])
+    offsets = asked["gram.offsets"]
+    weight = _unit_weights(owners(offsets), asked["gram.weight"], seen, len(usable))
+    rarest = np.lexsort((seen, owners(offsets)))
+    postings = (bounds, held["posting.entry"], held["posting.weight"])
+    worded = _by_grams(offsets, gram[rarest], weight[rarest], *postings, usable, count)
+    groups = (held["cell.centre"], held["cell.offsets"], held["cell.vector"])
+    places = cells.search(asked["vector"], *groups, count, min(_PROBES, len(groups[0])))
+    found = np.hstack([worded, np.where(places < 0, -1, held["cell.entry"][places])])
+    kept = (found >= 0) & usable[found]
+    keys = distinct(pair_keys(kept.nonzero()[0], found[kept]))
+    text, entry = keys >> 32, keys & 0xFFFFFFFF
+
+    table = np.zeros((len(LIKENESS), len(text)), np.float32)
+    column = dict(zip(LIKENESS, table, strict=True))
+    ours = (held["gram.offsets"], held["gram"], held["gram.weight"])
+    _compare_grams(text, entry, (offsets, gram, weight), ours, len(bounds), table[:3])
+    _compare_words(text, entry, _words(asked), _words(held), table[3 : len(_KERNEL)])
+    stem, coding = asked["gram.is_stem"], held["coding"][entry]
+    stems = (offsets_of(stem)[offsets], gram[stem], weight[stem])
+    usage.compare_usage(text, coding, stems, usage.usage_arrays(held), table[len(_KERNEL) :])
+    wordings, bounds = np.append(held["coding.size"], 1)[coding], held["coding.offsets"]
+    column["wordings"][:], column["reworded"][:] = np.log(wordings), wordings > 1
+    column["codes"][:] = np.log1p(np.where(coding < 0, 0, bounds[coding + 1] - bounds[coding]))
+    column["meaning"][:] = cosines(asked["vector"].take(text, axis=0), vectors_of(held, entry))
+    column["blend"][:] = sum(column[name] for name in ("grams", "meaning", "soft_asked", "soft_held")) / 4
+    column["words_asked"][:] = np.log1p(np.diff(asked["token.offsets"]))[text]
+    column["words_held"][:] = np.log1p(held["token.offsets"][entry + 1] - held["token.offsets"][entry])
+    one, other = asked["marks"][text], held["marks"][entry]
+    for name, bits in (("negation", NEGATION), ("side", SIDES), ("number", NUMBERS)):
+        column[name][:] = (one & ~other & bits > 0).astype(int) + (other & ~one & bits > 0)
+    return Pairs(text, entry, np.ascontiguousarray(table.T), asked, stems)
+
+
+def best_in_run(values: np.ndarray, run: np.ndarray) -> np.ndarray:
+    offsets = run_offsets(run)
+    return np.maximum.reduceat(values, offsets[:-1]).repeat(np.diff(offsets))
+
+
+def _unit_weights(text: np.ndarray, weight: np.ndarray, seen: np.ndarray, entries: int) -> np.ndarray:
+    # A few dozen questions say little about which words are rare, so they count as part of a larger set.
+    weight = weight * np.log((entries + 100) / (seen + 1))
+    return (weight / np.sqrt(np.bincount(text, weight**2))[text]).astype(np.float32)
+
+
+def _words(arrays: Arrays) -> tuple[np.ndarray, ...]:
+    names = ("token.offsets", "token.word", "word.stem", "word.vector", "word.weight")
+    return tuple(arrays[name] for name in names)
+
+
+@kernel
+def _by_grams(
+    offsets: np.ndarray,
+    grams: np.ndarray,
+    weights: np.ndarray,
+    bounds: np.ndarray,
+    entries: np.ndarray,
+    values: np.ndarray,
+    usable: np.ndarray,
+    count: int,
+) -> np.ndarray:
+    found, best = np.full((len(offsets) - 1, count), -1), np.empty(count, np.float32)
+    dots, touched = np.zeros(len(usable), np.float32), np.empty(_POSTINGS + 1, np.int32)
+    for row in range(len(found)):
+        size, left, best[:] = 0, _POSTINGS, 0
+        for at in range(offsets[row], offsets[row + 1]):
+            if grams[at] < 0:
+                continue
+            start, end = bounds[grams[at]], bounds[grams[at] + 1]
+            if size and end - start > left:
+                break
+            end = min(end, start + left)
+            left -= end - start
+            for posting in range(start, end):
+                touched[size] = entries[posting]
+                size += dots[entries[posting]] == 0
+                dots[entries[posting]] += weights[at] * values[posting]
+        for entry in touched[:size]:
+            place = count - 1
+            if dots[entry] > best[place] and usable[entry]:
+                while place and dots[entry] > best[place - 1]:
+                    found[row, place], best[place] = found[row, place - 1], best[place - 1]
+                    place -= 1
+                found[row, place], best[place] = entry, dots[entry]
+            dots[entry] = 0
+    return found
+
+
+@kernel
+def _compare_grams(
+    text: np.ndarray, entry: np.ndarray, asked: tuple, held: tuple, width: int, table: np.ndarray
+) -> None:
+    """The cosine, and the share of each side's weight that the other has too."""
+    (offsets, grams, weights), (bounds, own, values) = asked, held
+    spread = np.zeros(width, np.float32)  # The last place takes the unknown n-grams.
+    for pair in range(len(text)):
+        first, last = offsets[text[pair]], offsets[text[pair] + 1]
+        for at in range(first, last):
+            spread[grams[at]] = weights[at]
+        for at in range(bounds[entry[pair]], bounds[entry[pair] + 1]):
+            weight = spread[own[at]]
+            table[0, pair] += weight * values[at]
+            table[1, pair] += weight * weight
+            table[2, pair] += values[at] * values[at] * (weight > 0)
+        for at in range(first, last):
+            spread[grams[at]] = 0
+
+
+@kernel
+def _compare_words(text: np.ndarray, entry: np.ndarray, asked: tuple, held: tuple, table: np.ndarray) -> None:
+    """How well each side's words are matched by the other's, and the share of the worst matched one."""
+    for pair in range(len(text)):
+        ours = asked[1][asked[0][text[pair]] : asked[0][text[pair] + 1]]
+        theirs = held[1][held[0][entry[pair]] : held[0][entry[pair] + 1]]
+        matched = np.zeros(len(ours) + len(theirs), np.float32)
+        for one in range(len(ours)):
+            vector = asked[3][ours[one]]
+            for other in range(len(theirs)):
+                cosine = 1.0
+                if asked[2][ours[one]] != held[2][theirs[other]]:
+                    product, second = np.int32(0), held[3][theirs[other]]
+                    for at in range(len(vector)):
+                        product = np.int32(product + np.int32(vector[at]) * np.int32(second[at]))
+                    cosine = min(product / LENGTH**2, 1.0)
+                matched[one] = max(matched[one], cosine)
+                matched[len(ours) + other] = max(matched[len(ours) + other], cosine)
+        table[0, pair], table[2, pair] = _covered(ours, asked[4], matched[: len(ours)])
+        table[1, pair], table[3, pair] = _covered(theirs, held[4], matched[len(ours) :])
+
+
+@kernel
+def _covered(words: np.ndarray, weights: np.ndarray, matched: np.ndarray) -> tuple[float, float]:
+    total, covered, worst = 1e-6, 0.0, 0.0
+    for at in range(len(words)):
+        total += weights[words[at]]
+        covered += weights[words[at]] * matched[at] ** 2
+        worst = max(worst, weights[words[at]] * (1 - matched[at] ** 2))
+    return covered / total, worst / total
