@@ -14,6 +14,7 @@ from ensemble.fusion.model.model import Model, shipped_model
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.presets import PRESETS
 from ensemble.fusion.selection import outermost
+from ensemble.members.hits import DETAILS
 from ensemble.members.registry import LEARNERS
 from rysann.documents import Annotation
 from rysann.errors import InputError
@@ -86,7 +87,7 @@ class Learned:
         if self.threshold is None and model._crowded_threshold is not None:
             cut[features(pool, ["crowded"])["crowded"] > 0] = model._crowded_threshold
         if not model.members:
-            probability = np.maximum(probability, _consensus(pool))
+            probability = np.maximum.reduce([probability, _consensus(pool), _assured(pool)])
         # With no labels to say otherwise, a span has one concept, and mentions do not nest.
         select = preset.select if model.members else outermost
         return Decision(pool, probability, select(pool, probability, cut), rivals=preset.cut is None)
@@ -120,6 +121,13 @@ def policy_for(
 
 def decide(pool: Pool, model: Model | None = None, threshold: float | None = None) -> Decision:
     return policy_for(pool.setup.preset, pool.members, model, threshold=threshold).decide(pool)
+
+
+def _assured(pool: Pool) -> np.ndarray:
+    """A floor for what a member vouches for."""
+    floor = np.zeros(len(pool))
+    np.maximum.at(floor, pool.candidate, pool.hits.details[:, DETAILS.index("assured")])
+    return floor
 
 
 def _consensus(pool: Pool) -> np.ndarray:

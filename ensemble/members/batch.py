@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from ensemble.members.windows import Content, content_of
 from rysann.annotator import Annotator, analyse
 from rysann.documents import Document
@@ -32,6 +34,12 @@ class Batch:
         """With abbreviations spelled out."""
         spotted = self.analysis[0]
         return spelled_out(spotted.tokens, spotted.uses, len(self.documents))
+
+    def is_named(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        """Which spans of the batch's text lie within an annotation of the core."""
+        spotted, outcome = self.analysis
+        reach = np.maximum.accumulate(np.append(0, spotted.tokens.end[outcome.last - 1]))
+        return reach[spotted.tokens.start[outcome.first].searchsorted(start, "right")] >= end
 
     @cached_property
     def content(self) -> Content:

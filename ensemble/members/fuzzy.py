@@ -4,12 +4,16 @@ Character trigram TF/IDF retrieves the vocabulary's words that resemble a word o
 checks them. Retrieving words and not whole names keeps the cost the same for nine million names.
 """
 
+import re
+from os.path import commonprefix
+
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, JaroWinkler
 
 from ensemble.members.batch import Batch
 from ensemble.members.hits import Hits, hits_at
+from ensemble.members.meaning.encoder import shipped_encoder
 from ensemble.members.protocol import Matcher
 from ensemble.members.stems import outermost
 from ensemble.members.windows import RUNS_AT_ONCE, Content, look_up, runs
@@ -18,9 +22,11 @@ from rysann.arrays import (
     owners,
     ranges,
     run_ranks,
+    run_starts,
     scramble,
 )
-from rysann.text.tokens import Tokens
+from rysann.text.normal_forms import normal
+from rysann.text.tokens import UPPER, Tokens
 from rysann.text.trigrams import trigram_keys
 from rysann.vocabulary.index import Index
 
@@ -28,6 +34,9 @@ _LONGEST_RUN = 5
 _RETRIEVED = 6
 _RESPELLINGS = 3
 _LONGEST_POSTINGS = 3000  # a trigram in more words than this says little, and costs much
+_SHARED_ROOT = 6  # letters
+# A letter or two in these reverses the meaning.
+_OPPOSED = re.compile("hyp(?:er|o)|m[ai]cro|int(?:er|ra)|e(?:nd|x|ct)o|a[bd]d|[ae]ff|un|non|dys|[ie][nx]|a(?=[^aeiou])|")
 
 
 def fuzzy_hits(batch: Batch) -> Hits:
@@ -41,7 +50,7 @@ def fuzzy_hits(batch: Batch) -> Hits:
     bags = content.bags[end] - content.bags[start]
 
     # Each run as it is, then with each of its words swapped for each of that word's alternatives.
-    word, stem, respelled, substituted = _alternatives(tokens, content, index)
+    word, stem, respelled, substituted, mistyped = _alternatives(tokens, content, index)
     bounds = word.searchsorted(np.arange(len(content) + 1))
     change, unread = scramble(stem) - scramble(content.stem[word]), content.stem[word] < 0
     pairs = [np.zeros((2, 0), np.int64)]
@@ -54,8 +63,8 @@ def fuzzy_hits(batch: Batch) -> Hits:
     found = look_up(index, np.append(bags, bags[run] + change[swap]))
     found = found[(found.query < len(bags)) == (found.missing > 0)]
     run = np.append(np.arange(len(bags)), run)[found.query]
-    respelled, substituted = (
-        np.append(np.zeros(len(bags)), how[swap])[found.query] for how in (respelled, substituted)
+    respelled, substituted, mistyped = (
+        np.append(np.zeros(len(bags)), how[swap])[found.query] for how in (respelled, substituted, mistyped)
     )
     changed = np.append(np.zeros(len(bags)), content.weight[word[swap]])[found.query]
     start, end = start[run], end[run]
@@ -64,30 +73,35 @@ def fuzzy_hits(batch: Batch) -> Hits:
     trust = np.maximum(respelled**2, np.sqrt(substituted))
     share = (weight - changed * (1 - trust)) / (weight + 1500 * found.missing)
     score = share * (1 - 0.4 / (end - start)) * np.array([1, 0.9, 0.7])[found.kind]
-    kept = score > 0.3
-    voted = (score > 0.6) | (respelled > 0.85)
+    kept = (score > 0.3) | (mistyped > 0)
+    voted = (score > 0.6) | (respelled > 0.85) | (mistyped > 0)
+    voted &= outermost(start, end, voted)
+    strained = content.conjunctions[end - 1] - content.conjunctions[start]
     hits = hits_at(
         tokens,
         content.token[start],
         content.token[end - 1] + 1,
         found.concept,
         score,
-        voted & outermost(start, end, voted),
+        voted,
         found.name,
         synonym=found.kind == 1,
         loose=found.kind == 2,
         respelled=respelled,
         substituted=substituted,
         missing=found.missing,
-        strained=content.conjunctions[end - 1] - content.conjunctions[start],
+        strained=strained,
+        assured=mistyped * voted * (strained + found.missing == 0) * np.array([0.75, 0.7, 0])[found.kind],
     )
     return hits[kept]
 
 
 def _alternatives(tokens: Tokens, content: Content, index: Index) -> tuple[np.ndarray, ...]:
-    """In order of content word: the word, another stem for it, and their likeness in spelling or in use."""
+    """In order of content word: the word, another stem for it, their likeness in spelling or in use,
+    and whether the word is plainly a typo for it.
+    """
     spellings, spelling = np.unique(tokens.word[content.token], return_inverse=True)
-    owner, stem, likeness = _respellings(
+    owner, stem, likeness, typo = _respellings(
         [tokens.words[word].casefold() for word in spellings.tolist()], index
     )
     bounds = owner.searchsorted(np.arange(len(spellings) + 1))
@@ -98,13 +112,16 @@ def _alternatives(tokens: Tokens, content: Content, index: Index) -> tuple[np.nd
     stem = np.append(stem[row], substitutes[:, 0])
     respelled = np.append(likeness[row], np.zeros(len(substitutes)))
     substituted = np.append(np.zeros(len(row)), np.minimum(substitutes[:, 1] / 1000, 1))
+    acronym = (tokens.flags & UPPER > 0) & ~tokens.shouted
+    unread = (content.stem < 0) & ~acronym[content.token]
+    mistyped = np.append(typo[row] & unread[owners(offsets)], np.zeros(len(substitutes), bool))
     order = word.argsort(kind="stable")
     order = order[stem[order] != content.stem[word[order]]]
-    return word[order], stem[order], respelled[order], substituted[order]
+    return word[order], stem[order], respelled[order], substituted[order], mistyped[order]
 
 
-def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each word in turn, the stems of the vocabulary's words that it resembles, and how closely."""
+def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
+    """For each word in turn, the stems of the words that it resembles, how closely, and if it is a typo."""
     places = [place for place, word in enumerate(words) if 4 < len(word) < 40 and word.isalpha()]
     # In alphabetical order, one word's postings are still in the processor's cache for the next.
     asked = np.array(sorted(places, key=words.__getitem__), np.int64)
@@ -125,8 +142,24 @@ def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, np.ndarray
     likeness, stem = (edits + beginnings) / 2, index.take("word.stem", other)
     order = np.lexsort((-likeness, owner))
     order = order[(likeness[order] >= 0.78) & (likeness[order] < 1) & (stem[order] >= 0)]
-    order = order[run_ranks(owner[order]) < _RESPELLINGS]
-    return owner[order], stem[order], likeness[order]
+    knows = shipped_encoder().knows
+    close = [(pairs[0][row], pairs[1][row]) for row in order.tolist()]
+    real = np.array([knows(word) for word, _ in close], bool)
+    # A real word is no typo, but it may be another form of the vocabulary's word.
+    kept = ~real | np.array([len(commonprefix(pair)) >= _SHARED_ROOT for pair in close], bool)
+    typo = ~real & np.array([_is_slip(*pair) for pair in close], bool) & run_starts(owner[order])
+    order, typo = order[kept], typo[kept]
+    kept = run_ranks(owner[order]) < _RESPELLINGS
+    return owner[order[kept]], stem[order[kept]], likeness[order[kept]], typo[kept]
+
+
+def _is_slip(word: str, meant: str) -> bool:
+    """One edit, or two in a long word, that leave its beginning alone."""
+    word, meant = normal(word), normal(meant)
+    if word.endswith("ly") and not meant.endswith("ly"):
+        return False
+    openings = {found[0] for found in map(_OPPOSED.match, (word, meant)) if found}
+    return word[0] == meant[0] and len(openings) == 1 and OSA.distance(word, meant) <= 1 + (len(meant) > 7)
 
 
 @kernel

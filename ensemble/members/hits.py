@@ -12,7 +12,8 @@ from rysann.text.tokens import Tokens
 DETAILS = (
     *("synonym", "loose", "rearranged", "inflected", "same_case", "miscased", "acronym", "trivial"),
     *("reworded", "redefined", "norm", "skipped", "coordinated", "strained"),
-    *("spelled_out", "respelled", "substituted", "missing"),
+    *("spelled_out", "respelled", "substituted", "missing", "headed"),
+    "assured",  # a probability that the member vouches for, in a kind of match too rare to be learnt
 )
 
 

@@ -8,11 +8,13 @@ from ensemble.members.hits import Hits, no_hits
 from ensemble.members.outside import outside_hits
 from ensemble.members.protocol import OUTSIDE, Learner, Matcher, Member, Traits
 from ensemble.members.reuse import recollection
+from ensemble.members.shorthand import member as shorthand
 
 BUILT_IN: dict[str, Traits] = {
     "rysann": core.MEMBER,
     "stems": stems.MEMBER,
     "fuzzy": fuzzy.MEMBER,
+    "shorthand": shorthand.MEMBER,
     "reuse": recollection.MEMBER,
 }
 MATCHERS = {name: member for name, member in BUILT_IN.items() if isinstance(member, Matcher)}

@@ -54,6 +54,10 @@ def content_tokens(tokens: Tokens) -> np.ndarray:
     return ((tokens.flags & STOP == 0) & ~article).nonzero()[0]
 
 
+def tokens_among(tokens: Tokens, words: frozenset[str]) -> np.ndarray:
+    return np.array([word.lower() in words for word in tokens.words], bool)[tokens.word]
+
+
 def content_of(tokens: Tokens, index: Index) -> Content:
     token = content_tokens(tokens)
     stem = index.find("stem", tokens.forms["stem"].copy())[tokens.word[token]]

@@ -51,6 +51,9 @@ class Encoder:
         offsets = tokens.document_offsets
         return phrase_vectors(self.words(tokens.words), tokens.word, offsets[:-1], offsets[1:])
 
+    def knows(self, word: str) -> bool:
+        return folded(word) in self._known_words or normal(word) in self._known_words
+
     def _new_vector(self, word: str) -> bytes:
         row = self._known_words.get(folded(word))
         if row is None:

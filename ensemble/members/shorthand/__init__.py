@@ -1,0 +1,1 @@
+"""What clinicians write in short: measurements, shared parts of words, stages, ids and headings."""
