@@ -25,6 +25,7 @@ from rysann.arrays import (
     run_starts,
     scramble,
 )
+from rysann.pipeline.lookalikes import only_alike
 from rysann.text.normal_forms import normal
 from rysann.text.tokens import UPPER, Tokens
 from rysann.text.trigrams import trigram_keys
@@ -36,7 +37,9 @@ _RESPELLINGS = 3
 _LONGEST_POSTINGS = 3000  # a trigram in more words than this says little, and costs much
 _SHARED_ROOT = 6  # letters
 # A letter or two in these reverses the meaning.
-_OPPOSED = re.compile("hyp(?:er|o)|m[ai]cro|int(?:er|ra)|e(?:nd|x|ct)o|a[bd]d|[ae]ff|un|non|dys|[ie][nx]|a(?=[^aeiou])|")
+_OPPOSED = re.compile(
+    "hyp(?:er|o)|m[ai]cro|int(?:er|ra)|e(?:nd|x|ct)o|a[bd]d|[ae]ff|un|non|dys|[ie][nx]|a(?=[^aeiou])|"
+)
 
 
 def fuzzy_hits(batch: Batch) -> Hits:
@@ -73,14 +76,15 @@ def fuzzy_hits(batch: Batch) -> Hits:
     trust = np.maximum(respelled**2, np.sqrt(substituted))
     share = (weight - changed * (1 - trust)) / (weight + 1500 * found.missing)
     score = share * (1 - 0.4 / (end - start)) * np.array([1, 0.9, 0.7])[found.kind]
-    kept = (score > 0.3) | (mistyped > 0)
+    first, last = content.token[start], content.token[end - 1] + 1
+    kept = (mistyped > 0) | ((score > 0.3) & ~only_alike(tokens, first, last, found.name, index))
     voted = (score > 0.6) | (respelled > 0.85) | (mistyped > 0)
     voted &= outermost(start, end, voted)
     strained = content.conjunctions[end - 1] - content.conjunctions[start]
     hits = hits_at(
         tokens,
-        content.token[start],
-        content.token[end - 1] + 1,
+        first,
+        last,
         found.concept,
         score,
         voted,

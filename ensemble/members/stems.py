@@ -10,6 +10,7 @@ from ensemble.members.hits import Hits, hits_at
 from ensemble.members.protocol import Matcher
 from ensemble.members.windows import RUNS_AT_ONCE, Content, look_up, runs
 from rysann.arrays import offsets_of, owners, ranges
+from rysann.pipeline.lookalikes import only_alike
 from rysann.text.tokens import LINK, SYMBOL, Tokens
 from rysann.vocabulary.index import LONGEST_BAG, Index
 
@@ -43,6 +44,8 @@ def stem_hits(batch: Batch) -> Hits:
         * 0.65**strained
     )
     first, last = content.token[start], content.token[end - 1] + 1
+    kept = np.where(coordinated | (skipped == 0), strained < 2, (strained == 0) & (skipped < 3))
+    kept &= coordinated | ~only_alike(tokens, first, last, found.name, index)
     return hits_at(
         tokens,
         first,
@@ -56,7 +59,7 @@ def stem_hits(batch: Batch) -> Hits:
         skipped=skipped,
         coordinated=coordinated,
         strained=strained,
-    )[np.where(coordinated | (skipped == 0), strained < 2, (strained == 0) & (skipped < 3))]
+    )[kept]
 
 
 def _grammar(

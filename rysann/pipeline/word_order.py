@@ -7,6 +7,7 @@ since most such matches are wrong: "hepatic" is not hepatitis.
 import numpy as np
 
 from rysann.arrays import kernel, owners, pair_keys, scramble
+from rysann.pipeline.lookalikes import only_alike
 from rysann.pipeline.spotting import REARRANGED, REWORDED, Readings
 from rysann.text.tokens import FUNCTION, GLUED, HYPHEN, LINK, Tokens
 from rysann.vocabulary.index import Index
@@ -28,7 +29,8 @@ def with_rewordings(spelled: Readings, tokens: Tokens, stem: np.ndarray, index: 
     concept, kind = index.take("name.facts", name).T
     traits = (kind | REWORDED | REARRANGED).astype(np.uint16)
     found = Readings(first[phrase], last[phrase], concept, name, traits)
-    both = Readings.join([spelled, found[np.lexsort((concept, phrase))]])
+    found = found[np.lexsort((concept, phrase))]
+    both = Readings.join([spelled, found[~only_alike(tokens, found.first, found.last, found.name, index)]])
     return both[pair_keys(both.first, both.last).argsort(kind="stable")]
 
 

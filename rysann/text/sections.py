@@ -19,7 +19,10 @@ def sections(text: str) -> np.ndarray:
     for colon in _COLON.finditer(text):
         at = colon.start()
         window = text[max(at - _LONGEST, 0) : at]
-        start = max(window.rfind("\0"), window.rfind("\n"), *(window.rfind(f"{c} ") + 1 or -1 for c in ".;?!")) + 1
+        start = (
+            max(window.rfind("\0"), window.rfind("\n"), *(window.rfind(f"{c} ") + 1 or -1 for c in ".;?!"))
+            + 1
+        )
         words = window[start:].lstrip(" \t*#•-")
         if (start or at < _LONGEST) and words[:1].isalpha() and words.count(" ") < 6 and ":" not in words:
             rows.append([at - len(words), at, len(text)])

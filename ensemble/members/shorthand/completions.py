@@ -34,7 +34,9 @@ def shared_part_hits(batch: Batch) -> Hits:
         if whole is None:
             continue
         part, word = _word(tokens, first), _word(tokens, whole).lower()
-        cuts = [cut for cut in range(2, len(word) - _SHORTEST_PART) if hanging[first] or word[:cut] in _PREFIXES]
+        cuts = [
+            cut for cut in range(2, len(word) - _SHORTEST_PART) if hanging[first] or word[:cut] in _PREFIXES
+        ]
         heads = [(whole + 1, part + word[cut:]) for cut in cuts if len(word) < _LONGEST_WORD]
         if tokens.gap[whole + 1] == HYPHEN:  # hyper- or hypo-thyroidism
             heads.append((whole + 2, part + _word(tokens, whole + 1)))
@@ -98,7 +100,7 @@ def _word(tokens: Tokens, at: int) -> str:
 
 
 def _named(batch: Batch, rewrites: list[Rewrite], tokens: Tokens | None = None, **details: int) -> Hits:
-    """The concepts that the rewrites name, in any word order. The longest from each first token is the vote."""
+    """The concepts that the rewrites name, in any word order. The longest reading is the vote."""
     if not rewrites:
         return no_hits()
     written = tokenize([text for _, _, text in rewrites])

@@ -30,7 +30,9 @@ def heading_hits(batch: Batch) -> Hits:
     start, end = runs(content, tokens, _LONGEST_RUN)
     section = np.maximum(body.searchsorted(start, "right") - 1, 0)
     wanted = (start >= body[section]) & (end <= stop[section]) & terse[start]
-    wanted &= (owners(clauses)[start] == owners(clauses)[end - 1]) & (content.wordy[end] > content.wordy[start])
+    wanted &= (owners(clauses)[start] == owners(clauses)[end - 1]) & (
+        content.wordy[end] > content.wordy[start]
+    )
     offsets, part = ranges(head[section[wanted]], body[section[wanted]])
     known = content.stem[part] >= 0
     start, end, part = start[wanted][owners(offsets)][known], end[wanted][owners(offsets)][known], part[known]
@@ -43,7 +45,10 @@ def heading_hits(batch: Batch) -> Hits:
     name, cosine = names.nearest(phrase_vectors(words, joined, bounds[:-1], bounds[1:]), _NEAREST)
     row, rank = (cosine > _LEAST).nonzero()
     name, cosine, first, last = name[row, rank], cosine[row, rank], first[row], last[row]
-    alone = (phrase_vectors(words, tokens.word, first, last), unit(words[tokens.word[content.token[part[row]]]]))
+    alone = (
+        phrase_vectors(words, tokens.word, first, last),
+        unit(words[tokens.word[content.token[part[row]]]]),
+    )
     gained = cosine - np.maximum(*(cosines(each, names.of(name)) for each in alone)) > _GAIN
     concept, kind = index.take("name.facts", name).T
     order = np.lexsort((name, -cosine, last, first))

@@ -161,5 +161,7 @@ def _learn(index: Index) -> Findings:
             if key[1] and "f" in shape[0] and direction != "A":
                 measured.add(key[1])
     for quantity in measured:
-        findings["N", quantity] = next(findings[way, quantity] for way in "ALH" if (way, quantity) in findings)
+        findings["N", quantity] = next(
+            findings[way, quantity] for way in "ALH" if (way, quantity) in findings
+        )
     return findings

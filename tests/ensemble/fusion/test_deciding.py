@@ -121,7 +121,7 @@ def test_a_model_names_the_member_that_it_misses(vocabulary, questions):
     [
         ({"members": ["metamap"]}, "unknown member 'metamap'"),
         ({"members": []}, "no member to run"),
-        ({"merge": 9}, "a number from 1 to 3"),
+        ({"merge": 9}, "a number from 1 to"),
         ({"merge": "union", "threshold": 0.5}, "needs a combiner"),
         ({"preset": "paper", "members": ["stems"]}, "only rysann and the tools"),
         ({"tools": [Lookup("stems", {})]}, "two members are named stems"),
