@@ -1,10 +1,15 @@
 """Reading text, and writing a file whole or not at all."""
 
 import os
+import re
+import shutil
+import stat
+import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 import charset_normalizer
 
@@ -12,6 +17,7 @@ from rysann.errors import InputError
 
 PathLike = str | os.PathLike[str]
 OTHER_ENCODING = "save it as UTF-8, or give the encoding of documents with --encoding"
+_LOCK = ".rysann-lock"
 
 
 def decode(data: bytes, path: PathLike) -> str:
@@ -46,19 +52,89 @@ def read_text(path: PathLike) -> str:
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` if the block ends well."""
-    target = Path(path)
-    if target.is_dir():
-        raise InputError("cannot write it: it is a folder", path)
-    scratch = target.with_name(f".{uuid.uuid4().hex[:8]}.{target.name}")
-    try:
+    """Yield a scratch path that replaces `path` if the block ends well. Links and permissions are kept."""
+    target = Path(os.path.realpath(path))
+    if os.path.lexists(target) and not target.is_file():
+        raise InputError(
+            f"cannot write it: it is {'a folder' if target.is_dir() else 'not a plain file'}", path
+        )
+    with _workspace(target, path) as folder:
+        scratch = folder / Path(path).name
         scratch.touch()
-    except OSError as error:
-        raise InputError(f"cannot write it: {error.strerror}", path) from error
-    try:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
+        _inherit_access(scratch, target)
         scratch.replace(target)
+
+
+@contextmanager
+def replacing_folder(path: PathLike) -> Iterator[Path]:
+    """As `replacing`, for a whole folder. The caller checks that the old one may go."""
+    target = Path(os.path.realpath(path))
+    try:
+        with _workspace(target, path) as folder:
+            (new := folder / "new").mkdir()
+            yield new
+            _inherit_access(new, target)
+            if target.exists():
+                target.rename(folder / "old")
+            new.rename(target)
+    except OSError as error:
+        raise InputError(f"cannot write it: {error.strerror}", path) from error
+
+
+def _inherit_access(new: Path, old: Path) -> None:
+    # Only root can give a file away, and some file systems have no permissions.
+    with suppress(OSError):
+        was = old.stat()
+        if sys.platform != "win32":
+            for owner in (-1, was.st_uid):
+                with suppress(PermissionError):
+                    os.chown(new, owner, was.st_gid)
+        new.chmod(stat.S_IMODE(was.st_mode))
+
+
+@contextmanager
+def _workspace(target: Path, path: PathLike) -> Iterator[Path]:
+    """A private folder beside the target. It is locked while in use, so that a killed run's can be told."""
+    name = target.name[-50:]
+    folder = target.with_name(f".rysann-{uuid.uuid4().hex[:8]}.{name}")
+    try:
+        # On Windows, a private folder would pass its permissions on to the result.
+        folder.mkdir(0o777 if sys.platform == "win32" else 0o700)
+    except OSError as error:
+        raise InputError(f"cannot write it: {error.strerror}", path) from error
+    try:
+        with (folder / _LOCK).open("wb", buffering=0) as lock:
+            with suppress(OSError):  # Where files cannot be locked, nothing is ever cleared.
+                _take(lock)
+                lock.write(b"taken")
+            _clear_abandoned(folder, name)
+            yield folder
     finally:
-        scratch.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _clear_abandoned(own: Path, name: str) -> None:
+    alike = re.compile(rf"\.rysann-[0-9a-f]{{8}}\.{re.escape(name)}")
+    with suppress(OSError):
+        for other in map(own.with_name, filter(alike.fullmatch, os.listdir(own.parent))):
+            with suppress(OSError):
+                # An empty lock file is one that its maker is about to take.
+                if other != own and (other / _LOCK).stat().st_size:
+                    with (other / _LOCK).open("rb+") as lock:
+                        _take(lock)
+                    shutil.rmtree(other)
+
+
+def _take(lock: IO[bytes]) -> None:
+    """Lock a file until it is closed or the process dies. It raises OSError if another holds it."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -46,13 +46,13 @@ def split(values: Texts) -> list[str]:
 def check_output(path: str | None, *inputs: str | None) -> None:
     """Refuse, before any long work, an output that has no folder or would replace an input."""
     from rysann.errors import InputError
+    from rysann.formats.folders import would_replace
 
     if path is None or path == "-":
         return
     if not Path(path).parent.is_dir():
         raise InputError("cannot write it: its folder does not exist", path)
-    given = [each for each in inputs if each and os.path.exists(each)]
-    if os.path.exists(path) and any(os.path.samefile(path, each) for each in given):
+    if would_replace(path, filter(None, inputs)):
         raise InputError("the output would replace this input; choose another name", path)
 
 
@@ -142,7 +142,7 @@ class Tools:
         return paths
 
     def files(self) -> list[str]:
-        return [str(path) for path in self.paths().values()]
+        return [str(file) for path in self.paths().values() for file in (path, *path.rglob("*"))]
 
     def read(
         self, documents: Sequence["rysann.Document"], vocabulary: "rysann.Vocabulary"

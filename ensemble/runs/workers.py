@@ -3,8 +3,9 @@
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar
 
 from ensemble.runs.tasks import TASKS_PER_WORKER, Shipped, in_order
@@ -58,8 +59,16 @@ def start_workers(function: Callable[..., Any], count: int) -> Any:
 
     one_thread = dict.fromkeys(_THREAD_LIMITS, "1")
     return ProcessPoolExecutor(
-        count, initializer=_start_worker, initargs=(function, os.getpid()), env=one_thread
+        count, initializer=_start_worker, initargs=(function, _lifeline(os.getpid())[0]), env=one_thread
     )
+
+
+@cache
+def _lifeline(process: int) -> tuple[Any, Any]:
+    """A pipe that nothing is written to. Its reading end sees the system close the other when we die."""
+    from multiprocessing import Pipe
+
+    return Pipe(duplex=False)
 
 
 def call_in_worker(*arguments: Any) -> Any:
@@ -69,15 +78,15 @@ def call_in_worker(*arguments: Any) -> Any:
 _function: Callable[..., Any]
 
 
-def _start_worker(function: Callable[..., Any], parent: int) -> None:
+def _start_worker(function: Callable[..., Any], lifeline: Any) -> None:
     global _function
     _function = function
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
 
 
-def _end_with(parent: int) -> None:
-    """A killed parent cannot stop its workers."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
+def _end_with(lifeline: Any) -> None:
+    """A killed parent cannot stop its workers, and on Windows `os.getppid` does not show that it is gone."""
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
     os._exit(1)

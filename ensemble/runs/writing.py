@@ -1,6 +1,5 @@
 """A whole run, from documents to an output file that is written whole or not at all."""
 
-import glob
 import logging
 import os
 import sys
@@ -19,6 +18,7 @@ from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.formats import write_annotations
 from rysann.formats.corpora import pubtator, records
+from rysann.formats.folders import would_replace
 from rysann.formats.frames import as_documents
 from rysann.formats.inputs import Inputs, as_paths
 from rysann.formats.outputs import annotation_table
@@ -105,8 +105,7 @@ def _line_format(path: PathLike | None, source: Inputs | None) -> Writer | None:
     if path is None:
         return annotation_table.write
     name = Path(path).name.lower().removesuffix(".gz")
-    inputs = [given for given in as_paths(source or []) if os.path.exists(given)]
-    is_input = os.path.exists(path) and any(os.path.samefile(given, path) for given in inputs)
+    is_input = would_replace(path, as_paths(source or []))
     if is_input or name.endswith((".form.tsv", *MAPPING_SETS)) or str(path).endswith(("/", os.sep)):
         return None
     return _LINE_FORMATS.get(Path(name).suffix)
@@ -117,17 +116,12 @@ def _progress(ensemble: Ensemble, path: PathLike | None, as_lines: bool, resume:
         if resume:
             raise InputError("only a run that writes to a file can be resumed; name an output")
         return None
-    target = Path(os.path.abspath(path))
     file = Path(f"{Path(path)}.progress")
     if not file.exists():
         if resume:
             log.info("There is no %s to resume from, so the run starts at the beginning", file)
     elif resume:
         log.info("Resuming from %s", file)
-        # A run that was killed outright could not remove its unfinished output.
-        for scratch in target.parent.glob(f".{'[0-9a-f]' * 8}.{glob.escape(target.name)}"):
-            if scratch.is_file():
-                scratch.unlink()
     else:
         log.warning("%s is from an interrupted run, which starts again as --resume was not given", file)
         file.unlink()

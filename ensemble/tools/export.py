@@ -3,7 +3,6 @@
 import logging
 import re
 import shlex
-import tempfile
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -13,7 +12,7 @@ from typing import NamedTuple
 
 from rysann.documents import Document
 from rysann.errors import InputError
-from rysann.files import PathLike, replacing
+from rysann.files import PathLike, replacing, replacing_folder
 from rysann.formats.reading import counted
 
 FILE_LIST = ".rysann-files"
@@ -34,7 +33,8 @@ _TARGETS = {
     "metamaplite": _Target("metamaplite.sh --filelistfn={files}", ""),
     "ctakes": _Target('runClinicalPipeline.sh -i {input} --xmiOut {output} --key "$UMLS_API_KEY"', "-ctakes"),
     "noble": _Target(
-        'java -jar NobleCoderTool.jar -terminology "$NOBLE_TERMINOLOGY" -input {input} -output {output}',
+        'java -jar NobleCoderTool.jar -terminology "$NOBLE_TERMINOLOGY" -input {input} -output {output} '
+        "-search best-match",
         "-noble",
     ),
     "neji": _Target('neji.sh -i {input} -if RAW -o {output} -of A1 -d "$NEJI_DICTIONARIES"', "-neji"),
@@ -103,20 +103,12 @@ def _ascii(character: str) -> str:
 
 
 def _write_folder(path: Path, texts: dict[str, str]) -> None:
-    try:
-        if path.exists() and not _replaceable(path):
-            raise InputError("it holds other files than an earlier export's; name a new folder", path)
-        with tempfile.TemporaryDirectory(prefix=".rysann-", dir=path.parent) as scratch:
-            new = Path(scratch, "new")
-            new.mkdir()
-            for key, text in texts.items():
-                (new / f"{key}.txt").write_bytes(text.encode())
-            (new / FILE_LIST).write_bytes("".join(f"{path / key}.txt\n" for key in texts).encode())
-            if path.exists():
-                path.rename(Path(scratch, "old"))
-            new.rename(path)
-    except OSError as error:
-        raise InputError(f"cannot write it: {error.strerror}", path) from error
+    if path.exists() and not (path.is_dir() and _replaceable(path)):
+        raise InputError("it holds other files than an earlier export's; name a new folder", path)
+    with replacing_folder(path) as new:
+        for key, text in texts.items():
+            (new / f"{key}.txt").write_bytes(text.encode())
+        (new / FILE_LIST).write_bytes("".join(f"{path / key}.txt\n" for key in texts).encode())
 
 
 def _replaceable(folder: Path) -> bool:

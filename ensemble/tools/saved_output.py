@@ -22,7 +22,8 @@ log = logging.getLogger("rysann")
 # With fewer spans than this, a document whose spans do not fit may only be a tool's slip.
 SPANS_TO_JUDGE = 5
 # What tools leave beside their results: input texts, reports and settings.
-_BYSTANDERS = {".txt", ".md", ".html", ".css", ".js", ".log", ".conf", ".dtd", ".key", ".png", ".gif"}
+_BYSTANDERS = {".txt", ".md", ".html", ".htm", ".css", ".js", ".log", ".dtd", ".key", ".png", ".gif", ".jpg"}
+_BYSTANDERS |= {".conf", ".properties", ".piper", ".ini", ".cfg", ".yaml", ".yml", ".sh", ".bat"}
 
 
 class Resolver(Protocol):

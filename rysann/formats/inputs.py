@@ -17,12 +17,12 @@ from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.formats import recognition
 from rysann.formats.corpora import brat, records
+from rysann.formats.folders import input_files
 from rysann.formats.outputs import annotation_table
 from rysann.formats.reading import Options, counted, fail
 from rysann.formats.source import Source, log_choice
 
 Inputs = PathLike | Iterable[PathLike]
-IN_FOLDERS = {*recognition.TABLES, *recognition.JSON, "", ".txt", ".text", ".md", ".pubtator", ".xml", ".odm"}
 NOT_GOLD = (
     "its annotations are a program's, so they are not gold labels. Once a person has checked them, remove "
     "the mark: PubTator's score column, BioC's source, or the first line of brat's annotation.conf"
@@ -97,7 +97,7 @@ def _documents(inputs: Inputs, options: Options) -> Iterator[Document]:
             is_text = " " in str(path) and not re.search(r"[/\\]|\.\w+$", str(path))
             hint = "; pipe a text to the input -" * is_text
             raise InputError(f"cannot read it: no such file or folder{hint}", path)
-    files = chain.from_iterable(map(_files, paths))
+    files = chain.from_iterable(map(input_files, paths))
     first = list(islice(files, 2))
     several, count, predicted = len(first) > 1, 0, False
     told: Counter[tuple[int, str]] = Counter()
@@ -129,35 +129,6 @@ def _documents(inputs: Inputs, options: Options) -> Iterator[Document]:
             log.log(level, "%s: %s", counted(times - FILES_NAMED, "more file"), choice)
     if not count:
         raise InputError("no document could be read", paths[0] if len(paths) == 1 else None)
-
-
-def _files(path: PathLike) -> Iterator[tuple[PathLike, str]]:
-    """Each file, with the name that sets its ids apart."""
-    if not os.path.isdir(path):
-        yield path, Path(path).name
-        return
-    found, others, example = 0, 0, ""
-
-    def unreadable(error: OSError) -> None:
-        raise InputError(f"cannot read it: {error.strerror}", error.filename)
-
-    for folder, folders, names in os.walk(path, onerror=unreadable):
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        for name in sorted(names):
-            file = Path(folder, name)
-            suffix = os.path.splitext(name.lower().removesuffix(".gz"))[1]
-            paired = suffix == ".ann" and file.with_suffix(".txt").exists()
-            if paired or name.startswith((".", "~$")) or suffix == ".conf":
-                continue
-            if suffix in IN_FOLDERS and file.is_file():
-                found += 1
-                yield file, file.relative_to(path).as_posix()
-            else:
-                others, example = others + 1, example or name
-    if not found:
-        raise InputError("the folder holds no text, table or form", path)
-    if others:
-        log.warning("%s: left out %s of other kinds, such as %s", path, counted(others, "file"), example)
 
 
 class _Ids:

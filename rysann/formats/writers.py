@@ -15,6 +15,7 @@ from rysann.errors import InputError
 from rysann.files import PathLike, replacing
 from rysann.formats import recognition
 from rysann.formats.corpora import brat
+from rysann.formats.folders import would_replace
 from rysann.formats.forms.codes import Code, Revision
 from rysann.formats.inputs import Inputs, as_paths
 from rysann.formats.mappings.links import THRESHOLD
@@ -63,7 +64,7 @@ def write_annotations(
     options = _for_writing(Options(text_column, id_column, label_column, answers, sheet, encoding))
     name = target.name.lower().removesuffix(".gz")
     inputs = as_paths(source or [])
-    own = target.exists() and any(os.path.exists(p) and target.samefile(p) for p in inputs)
+    own = would_replace(target, inputs)
     mapping_set = next((module for ending, module in MAPPING_SETS.items() if name.endswith(ending)), None)
     if len(inputs) == 1 and os.path.isfile(inputs[0]) and not mapping_set:
         form = options.open(inputs[0])
@@ -73,7 +74,8 @@ def write_annotations(
             _write_form(form, target, Revision(codes, {}), options)
             return
     if own:
-        raise InputError("the output would replace this input; choose another name", path)
+        lost = "this input" + " and the other files in the folder" * target.is_dir()
+        raise InputError(f"the output would replace {lost}; choose another name", path)
     ending = next((ending for ending in WRITERS if name.endswith(ending)), None)
     if mapping_set:
         write = import_module(f"rysann.formats.mappings.{mapping_set}").write
@@ -82,7 +84,7 @@ def write_annotations(
     elif name.endswith(".brat") or str(path).endswith(("/", os.sep)):
         brat.write_folder(target, results)
     elif target.suffix == ".ann":
-        brat.write_pair(target, results)
+        brat.write_pair(target, results, options)
     elif target.suffix.lower() == ".xlsx":
         from rysann.formats.tables.worksheet import write_rows
 

@@ -44,12 +44,12 @@ def _read_cas(source: Source) -> list[Record]:
             else:
                 yield by_id[target]
 
-    # Only YTEX scores concepts and picks among senses; otherwise all scores are 0 and none is picked.
-    scored = any(number(e.get("score", 0)) for e in elements if _type_name(e).endswith("Concept"))
     for element in elements:
         found = list(
             concepts(element.get("ontologyConceptArr") or element.get("_ref_ontologyConceptArr", ""))
         )
+        # Only YTEX picks among senses, and it scores only those that compete. Otherwise the score stays 0.
+        scored = any(number(concept.get("score", 0)) for concept in found)
         for concept in [concept for concept in found if concept.get("disambiguated") == "true"] or found:
             parts = span(element.get("begin", 0), element.attrib["end"])
             score = number(concept.get("score", 0)) if scored else 1.0

@@ -73,11 +73,13 @@ def _is_brat(source: Source) -> bool:
 def _read_brat(source: Source) -> list[Record]:
     mentions: list[Mention] = []
     for _, found, references, notes in brat.parse(source):
+        if found.types == ("MMLite",):  # It marks every negated mention, so the others are affirmed.
+            found = found._replace(negated=bool(found.negated))
         links: list[tuple[str, tuple[str, ...]]] = []
         for reference, _ in references:
             kind, _, value = reference.partition(":")
             if kind == "Negated":
-                found = found._replace(negated=found.negated or value.lower() != "false")
+                found = found._replace(negated=True)
             elif kind == "Score":
                 found = found._replace(score=number(value) or 1.0)
             elif kind not in _PROPERTIES:

@@ -1,8 +1,6 @@
 """brat standoff: a .txt file with its mentions in a sibling .ann file."""
 
 import re
-import shutil
-import tempfile
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,14 +11,15 @@ from urllib.parse import quote, unquote
 
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
-from rysann.files import read_bytes, replacing
+from rysann.files import read_bytes, replacing, replacing_folder
 from rysann.formats.corpora.standoff import Span, Standoff, corpus_document
 from rysann.formats.reading import Entries, Options
 from rysann.formats.source import Source
 from rysann.formats.syntax.values import one_line
 
 SPAN = re.compile(r"(T\S*)\t(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\t(.*))?")
-REFERENCE = re.compile(r"N\S*\t\S+ (\S+) (\S+)(?:\t(.*))?")
+# In place of an id, MetaMapLite may write words, as in `Negated:chest pain`.
+REFERENCE = re.compile(r"N\S*\t\S+ (\S+) (Negated:[^\t]*|Temporality:[^\t]*|\S+)(?:\t(.*))?")
 FLAG = re.compile(r"[AM]\S*\t(Negat|Implied)\w* (\S+)")
 VALUED = ("role", "experiencer", "certainty", "temporality")
 VALUE = re.compile(rf"[AM]\S*\t({'|'.join(map(str.title, VALUED))}) (\S+) (\S+)")
@@ -102,7 +101,7 @@ def read(source: Source, options: Options) -> Entries:
                 message = f"the text does not have {found.text or found.types[0]!r} at {start}..{end}"
                 raise marks.error(f"{message}; was it changed?", line)
         mentions += [found._replace(name=name).placed(doc_id, text, span, id) for id, name in references]
-    yield None, corpus_document(doc_id, text, mentions, labelled=not _is_ours(source.path.parent))
+    yield None, corpus_document(doc_id, text, mentions, labelled=not is_ours(source.path.parent))
 
 
 def _fits(found: Standoff, text: str, span: Span | None) -> bool:
@@ -115,24 +114,18 @@ def write_folder(path: Path, results: Iterable[tuple[Document, Sequence[Annotati
     path = path.resolve()
     if path.exists() and not _replaceable(path):
         raise InputError("cannot write brat files here: it holds other files; name a new folder", path)
-    try:
-        with tempfile.TemporaryDirectory(prefix=".rysann-", dir=path.parent) as scratch:
-            new, old = Path(scratch, "new"), Path(scratch, "old")
-            new.mkdir()
-            (new / "annotation.conf").write_text(CONFIGURATION, "utf-8")
-            for document, annotations in results:
-                stem = re.sub(r"^\.", "%2E", quote(document.id, safe=" "))
-                with (new / f"{stem}.txt").open("xb") as text:
-                    text.write(document.text.encode())
-                (new / f"{stem}.ann").write_bytes(_standoff(document, annotations))
-            if path.exists():
-                path.rename(old)
-            shutil.move(new, path)
-    except OSError as error:
-        raise InputError(f"cannot write it: {error.strerror}", path) from error
+    with replacing_folder(path) as new:
+        (new / "annotation.conf").write_text(CONFIGURATION, "utf-8")
+        for document, annotations in results:
+            stem = re.sub(r"^\.", "%2E", quote(document.id, safe=" "))
+            with (new / f"{stem}.txt").open("xb") as text:
+                text.write(document.text.encode())
+            (new / f"{stem}.ann").write_bytes(_standoff(document, annotations))
 
 
-def write_pair(path: Path, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:
+def write_pair(
+    path: Path, results: Iterable[tuple[Document, Sequence[Annotation]]], options: Options
+) -> None:
     rest = iter(results)
     only = next(rest, None)
     if only is None or next(rest, None):
@@ -141,7 +134,7 @@ def write_pair(path: Path, results: Iterable[tuple[Document, Sequence[Annotation
     if not text.exists():
         with replacing(text) as scratch:
             scratch.write_bytes(only[0].text.encode())
-    elif Source(text).text() != only[0].text:
+    elif options.open(text).text() != only[0].text:
         raise InputError("it holds another text than the one annotated; choose another name", text)
     with replacing(path) as scratch:
         scratch.write_bytes(_standoff(*only))
@@ -151,10 +144,10 @@ def _replaceable(folder: Path) -> bool:
     if not folder.is_dir():
         return False
     others = [entry for entry in folder.iterdir() if entry.suffix not in (".txt", ".ann")]
-    return (len(others) == 1 and _is_ours(folder)) or not any(folder.iterdir())
+    return (len(others) == 1 and is_ours(folder)) or not any(folder.iterdir())
 
 
-def _is_ours(folder: Path) -> bool:
+def is_ours(folder: Path) -> bool:
     """Whether rysann wrote the folder, and nobody has taken it over by deleting the line that says so."""
     configuration = folder / "annotation.conf"
     return configuration.is_file() and read_bytes(configuration).startswith(b"# rysann")

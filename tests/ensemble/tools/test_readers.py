@@ -229,8 +229,9 @@ EXAMPLES = [
         lines(
             "T{s}\tMMLite {s} {e}\t{t}\nN1\tReference T{s} ConceptId:{c}\tN\n"
             "N2\tReference T{s} Source:MSH\tMSH\n"
-            "N3\tReference T{s} Negated:{no}\t{no}\nN4\tReference T{s} Score:2.5\t2.5\n"
-        ),
+            "N4\tReference T{s} Score:2.5\t2.5\n"
+        )
+        + "N3\tReference T3 Negated:skin rash\tskin rash\n",
         2.5,
         True,
     ),
@@ -354,7 +355,7 @@ def test_a_long_mmi_line_takes_linear_time(rest):
 
 def test_ytex_keeps_the_senses_it_chose():
     chosen = XMI.replace('"b3" cui="C1" score="0.0"', '"b3" cui="C7" score="0.6" disambiguated="true"')
-    assert [(a.concept_id, a.score) for a in read(chosen)] == [("C7", 0.6), ("C2", 0)]
+    assert [(a.concept_id, a.score) for a in read(chosen)] == [("C7", 0.6), ("C2", 1)]
 
 
 def test_a_ctakes_table_row_can_hold_a_break_a_bar_and_two_cuis():
