@@ -13,6 +13,7 @@ from ensemble.fusion.merges import merge, votes_needed
 from ensemble.fusion.model.model import Model, shipped_model
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.presets import PRESETS
+from ensemble.fusion.remembering import remembered
 from ensemble.fusion.selection import outermost
 from ensemble.members.hits import DETAILS
 from ensemble.members.registry import LEARNERS
@@ -90,7 +91,12 @@ class Learned:
             probability = np.maximum.reduce([probability, _consensus(pool), _assured(pool)])
         # With no labels to say otherwise, a span has one concept, and mentions do not nest.
         select = preset.select if model.members else outermost
-        return Decision(pool, probability, select(pool, probability, cut), rivals=preset.cut is None)
+        decision = Decision(pool, probability, select(pool, probability, cut), rivals=preset.cut is None)
+        # Only a combiner that was trained on whole documents weighs what it recalls.
+        for name in filter(combiner.weighs, learners):
+            assert combiner.memory
+            decision = remembered(decision, combiner.memory, name)
+        return decision
 
 
 def policy_for(

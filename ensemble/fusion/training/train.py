@@ -8,7 +8,7 @@ import numpy as np
 from ensemble.fusion.features.basic_score import BASIC_SCORES
 from ensemble.fusion.features.columns import FEATURES
 from ensemble.fusion.features.recalled import RECALLED, with_learner
-from ensemble.fusion.model.classifiers import sigmoid
+from ensemble.fusion.model.classifiers import Linear, sigmoid
 from ensemble.fusion.model.combiner import Combiner, learn_scaling
 from ensemble.fusion.model.model import Model, shipped_model
 from ensemble.fusion.policy import decide
@@ -30,7 +30,9 @@ from ensemble.fusion.training.labels import (
 )
 from ensemble.fusion.training.sampling import PoolTooSmall, sample
 from ensemble.fusion.training.thresholds import choose_threshold, is_drawn_by_class, sampling_shift, steadied
+from ensemble.members.memory import Memory
 from rysann.errors import InputError
+from rysann.vocabulary.vocabulary import concept_numbers
 
 
 def train(
@@ -133,7 +135,7 @@ def _as_published(pool: Pool, labels: Labels, blank: Combiner, learner: str, see
 
 def _from_gold(
     pool: Pool, blank: Combiner, learner: str | None, seed: int, precision: float | None, recall: float | None
-) -> tuple[Combiner, Labels, float, float]:
+) -> tuple[Combiner, Labels, float, float | None]:
     fold = folds_of(pool.documents, FOLDS, seed)
     if pool.setup.learners:
         rows = gold_rows(pool)
@@ -144,11 +146,23 @@ def _from_gold(
                 pool = with_learner(pool, name, memories)
                 blank = replace(blank, columns=(*blank.columns, *RECALLED[name]), memory=memory)
     labels = gold_labels(pool)
+    if blank.memory and len(set(labels.correct.tolist())) < 2 and _knows_any(pool, blank.memory):
+        return _unadapted(blank), labels, shipped_model().threshold, None
     combiner, odds = cross_fit(pool, labels, fold[pool.document], blank, learner, seed)
     probability = sigmoid(odds)
     probability[beaten(pool, probability)] = 0
     gold = len(gold_pairs(pool.documents, pool.setup.vocabulary))
     return combiner, labels, *choose_threshold(probability, labels.correct, gold, precision, recall)
+
+
+def _knows_any(pool: Pool, memory: Memory) -> bool:
+    return bool((concept_numbers(pool.index, memory.ids) >= 0).any())
+
+
+def _unadapted(blank: Combiner) -> Combiner:
+    """The prior alone, for so few documents that they can only be remembered."""
+    weights = np.array([name == "prior" for name in blank.columns], float)
+    return replace(blank, classifiers=(Linear(weights, np.array(0.0)),), weights=(1.0,))
 
 
 def _from_some(
