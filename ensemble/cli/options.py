@@ -43,6 +43,17 @@ def split(values: Texts) -> list[str]:
     return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
 
 
+def typed(options: dict[str, Any]) -> list[str]:
+    """The options as they would be typed, for a command to suggest."""
+    words: list[str] = []
+    for name, value in options.items():
+        if value and (name, value) != ("language", "ENG"):
+            flag = "--" + name.replace("_", "-")
+            for each in value if isinstance(value, list) else [value]:
+                words += [flag] if each is True else [flag, each]
+    return words
+
+
 def check_output(path: str | None, *inputs: str | None) -> None:
     """Refuse, before any long work, an output that has no folder or would replace an input."""
     from rysann.errors import InputError

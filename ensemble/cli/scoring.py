@@ -20,6 +20,7 @@ from ensemble.cli.options import (
     Workers,
     check_output,
     option,
+    typed,
 )
 
 if TYPE_CHECKING:
@@ -113,23 +114,16 @@ def compare(
     files = [without_credentials(given) for given in vocabulary.files()]
     inputs = {"train": train, "test": test or [], "vocabulary": files, "tools": tools.paths()}
     repeated = {**asdict(vocabulary), "vocab": files, **asdict(columns), **asdict(members)}
-    study = evaluation.study(ensemble, training, testing, **settings, inputs=inputs, options=_words(repeated))
+    del repeated["members"], repeated["preset"]  # The study varies these.
+    study = evaluation.study(ensemble, training, testing, **settings, inputs=inputs, options=typed(repeated))
     study.save(output)
     _print_rows(study.rows, study.design, as_json)
     log.info("%s", study.verdict)
-    log.info("To use it: %s", study.command)
+    then = next(row["then"] for row in study.tables["choices"] if row["recommended"])
+    if then:
+        log.info("To train it: %s", study.command)
+    log.info("To use it: %s", then or study.command)
     log.info("Wrote %s", output)
-
-
-def _words(options: dict[str, Any]) -> list[str]:
-    """The options as they would be typed, without those that the study varies."""
-    words: list[str] = []
-    for name, value in options.items():
-        if value and name not in ("members", "preset") and (name, value) != ("language", "ENG"):
-            flag = "--" + name.replace("_", "-")
-            for each in value if isinstance(value, list) else [value]:
-                words += [flag] if each is True else [flag, each]
-    return words
 
 
 def _print_rows(rows: list[dict[str, Any]], design: str, as_json: bool) -> None:

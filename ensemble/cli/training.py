@@ -1,5 +1,7 @@
 """`train` and `tune`."""
 
+import shlex
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -16,6 +18,7 @@ from ensemble.cli.options import (
     Vocabulary,
     check_output,
     option,
+    typed,
 )
 
 if TYPE_CHECKING:
@@ -71,7 +74,18 @@ def train(
     log.info("Trained on %s (learner %s, threshold %.2f)", labelled, model.learner, model.threshold)
     if model.cross_validated_f1 is not None:
         log.info("Cross-validated F1: %.3f", model.cross_validated_f1)
-    log.info("Wrote %s. Use it with `rysann annotate INPUT --model %s`", output, output)
+    options = {
+        **asdict(vocabulary),
+        **asdict(columns),
+        "label_column": None,
+        **asdict(tools),
+        "model": output,
+    }
+    log.info(
+        "Wrote %s. Use it with `%s`", output, shlex.join(["rysann", "annotate", "INPUT", *typed(options)])
+    )
+    if tools.paths():
+        log.info("The tools' files must then hold their output for INPUT")
 
 
 def tune(

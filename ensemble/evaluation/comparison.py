@@ -7,7 +7,7 @@ from ensemble.ensemble import Ensemble
 from ensemble.evaluation.corpus import Corpus
 from ensemble.evaluation.experiments import Trial, Trials
 from ensemble.evaluation.lineups import DEFAULT, PAPER
-from ensemble.evaluation.methods import LEARNERS, Combiner, Merge, Method, Row
+from ensemble.evaluation.methods import LEARNERS, MERGE, Combiner, Merge, Method, Row
 from ensemble.evaluation.significance import bootstrap, interval
 from ensemble.fusion.merges import intersected
 from rysann.documents import Document
@@ -81,7 +81,7 @@ def method_rows(trials: Trials, wanted: Sequence[Trial]) -> list[Row]:
             "method": trial.method.name,
             "kind": trial.method.kind,
             **figures,
-            "note": trials.refusal(trial) or _note(trial.method),
+            "note": trials.refusal(trial) or _note(trial.method, trials.pools[trials.preset].members),
             "usable": usable(trials, trial),
         }
         for trial, figures in zip(wanted, figures_of(trials, wanted), strict=True)
@@ -103,9 +103,11 @@ def usable(trials: Trials, trial: Trial) -> float | None:
     return None if trials.refusal(trial) else trials.counts(trial).usable
 
 
-def _note(method: Method) -> str:
+def _note(method: Method, members: Sequence[str]) -> str:
     if isinstance(method, Combiner) and method.learner:
         return f"paper preset, {method.size} labels, tpRatio {method.tp_ratio}"
+    if method.kind == MERGE and isinstance(method, Merge) and len(method.members) < len(members):
+        return f"without {' and '.join(name for name in members if name not in method.members)}"
     if isinstance(method, Merge) and len(method.members) == method.votes == 2:
         return "also the majority"
     return ""

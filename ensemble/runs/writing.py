@@ -95,7 +95,14 @@ def annotate_to_file(
             for _ in results(finished):
                 pass
         else:
-            write_annotations(path, results(finished), source=source, threshold=ensemble.threshold, **reading)
+            write_annotations(
+                path,
+                results(finished),
+                source=source,
+                threshold=ensemble.threshold,
+                vocabulary=repr(ensemble.vocabulary),
+                **reading,
+            )
     if progress:
         progress.path.unlink(missing_ok=True)
     return summary

@@ -19,7 +19,7 @@ from rysann.formats.folders import would_replace
 from rysann.formats.forms.codes import Code, Revision
 from rysann.formats.inputs import Inputs, as_paths
 from rysann.formats.mappings.links import THRESHOLD
-from rysann.formats.outputs import annotation_table
+from rysann.formats.outputs import annotation_table, page
 from rysann.formats.reading import Options
 from rysann.formats.source import Source
 
@@ -31,10 +31,9 @@ WRITERS = {
     ".csv": ("outputs.annotation_table", "write_csv"),
     ".jsonl": ("corpora.records", "write"),
     ".pubtator": ("corpora.pubtator", "write"),
-    ".html": ("outputs.page", "write"),
 }
 MAPPING_SETS = {".sssom.tsv": "sssom", ".conceptmap.json": "concept_map", ".stcm.csv": "stcm"}
-KNOWN = ", ".join([*WRITERS, ".xlsx", ".brat", *MAPPING_SETS])
+KNOWN = ", ".join([*WRITERS, ".html", ".xlsx", ".brat", *MAPPING_SETS])
 
 
 def write_annotations(
@@ -43,6 +42,7 @@ def write_annotations(
     *,
     source: Inputs | None = None,
     threshold: float | None = None,
+    vocabulary: str = "",
     text_column: str | None = None,
     id_column: str | None = None,
     label_column: str | None = None,
@@ -56,6 +56,7 @@ def write_annotations(
     If `source`, the input, is one form and `path` has its extension (`.form.tsv` for a TSV table), the result
     is that form with the codes added. The other options are those that the source was read with. In a
     mapping set (SSSOM, ConceptMap or source_to_concept_map), a term's concept is doubtful below `threshold`.
+    A page names the `source` and the `vocabulary`.
     """
     if path is None or str(path) == "-":
         annotation_table.write(sys.stdout, results)
@@ -83,6 +84,10 @@ def write_annotations(
             write(out, results, THRESHOLD if threshold is None else threshold)
     elif name.endswith(".brat") or str(path).endswith(("/", os.sep)):
         brat.write_folder(target, results)
+    elif name.endswith(".html"):
+        names = ["standard input" if str(path) == "-" else Path(path).absolute().name for path in inputs]
+        with text_output(target) as out:
+            page.write(out, results, names, str(vocabulary))
     elif target.suffix == ".ann":
         brat.write_pair(target, results, options)
     elif target.suffix.lower() == ".xlsx":

@@ -19,6 +19,8 @@ from ensemble.tools.saved_output import tools_in
 from rysann.errors import InputError
 
 _PRESET_OPTIONS = ("--parameters", "--abbreviations")  # The other preset ran without them.
+_LABELS = "--label-column"  # A new input has no such column.
+_MODEL = "recommended.model"
 _LIBRARIES = ("rysann", "numpy", "scipy", "scikit-learn", "numba", "rapidfuzz", "PyStemmer")
 
 
@@ -44,8 +46,17 @@ class Sources:
             return self._command(["annotate", "INPUT"], pool, members, [])
         settings = {"--learner": method.learner, "--size": method.size, "--tp-ratio": method.tp_ratio}
         words = [str(word) for pair in settings.items() if pair[1] for word in pair]
-        words += ["--seed", str(self.seed), "-o", "recommended.model"]
+        words += ["--seed", str(self.seed), "-o", _MODEL]
         return self._command(["train", *(self.paths.get("train") or ["TRAIN"])], pool, members, words)
+
+    def then(self, method: Method, pool: Pool) -> str:
+        """Annotates with the model that `command` trains. That holds neither vocabulary nor tools."""
+        if isinstance(method, Merge) or not method.trained:
+            return ""
+        options = _without(self.options, [*_PRESET_OPTIONS, _LABELS])
+        return shlex.join(
+            ["rysann", "annotate", "INPUT", *options, *self._tool_options(pool.tools), "--model", _MODEL]
+        )
 
     def repeat(self, pool: Pool, size: int, tp_ratio: float, tested: bool) -> str:
         words = ["compare"]
@@ -70,10 +81,8 @@ class Sources:
 
     def _command(self, start: list[str], pool: Pool, members: Sequence[str], end: list[str]) -> str:
         built_in = [name for name in members if name in BUILT_IN]
-        options = list(self.options)
-        for flag in _PRESET_OPTIONS if pool.setup.preset != self.preset else ():
-            if flag in options:
-                del options[options.index(flag) : options.index(flag) + 2]
+        options = _without(self.options, _PRESET_OPTIONS if pool.setup.preset != self.preset else ())
+        options = _without(options, [_LABELS] if start[0] == "annotate" else ())
         words = [*start, *options, *self._tool_options([name for name in members if name not in BUILT_IN])]
         if pool.setup.preset != DEFAULT:
             words += ["--preset", pool.setup.preset]
@@ -91,6 +100,12 @@ class Sources:
             except InputError:
                 pass  # It holds other things too, so each tool is named.
         return [word for name, path in paths.items() for word in ("--tool", f"{name}={path}")]
+
+
+def _without(options: Sequence[str], flags: Sequence[str]) -> list[str]:
+    """Each of these flags has one value."""
+    dropped = {at + step for at, word in enumerate(options) if word in flags for step in (0, 1)}
+    return [word for at, word in enumerate(options) if at not in dropped]
 
 
 def versions() -> str:

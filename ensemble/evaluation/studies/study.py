@@ -29,6 +29,7 @@ from ensemble.evaluation.methods import ENSEMBLE, MEMBER, Combiner, Method, Row
 from ensemble.evaluation.studies import contributions, grid, provenance, recommendation
 from ensemble.evaluation.studies.mistakes import cases_of, mistake_tables
 from ensemble.evaluation.studies.subsets import subset_rows
+from ensemble.fusion.merges import intersected
 from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.files import PathLike
@@ -37,7 +38,10 @@ from rysann.parameters import stored_form
 
 @dataclass(frozen=True)
 class Study(Comparison):
-    """`command` trains the recommended set-up, or annotates with it. `tables` has each table's rows."""
+    """`command` trains the recommended set-up, or annotates with it. `tables` has each table's rows.
+
+    `rows` are those of `compare`. Only the grid and the learning curve average over several samples.
+    """
 
     verdict: str
     command: str
@@ -86,13 +90,16 @@ def study(
     fold_samples = 1 if corpus.test else grid.SAMPLES
 
     def reported(method: Method) -> Trial:
-        return Trial(
-            method, corpus.reported, grid.SAMPLES if isinstance(method, Combiner) and method.size else 1
-        )
+        """On the one sample that `compare` and `train` draw with this seed, so that all three agree."""
+        return Trial(method, corpus.reported)
+
+    def averaged(method: Method) -> Trial:
+        samples = grid.SAMPLES if isinstance(method, Combiner) and method.size else 1
+        return Trial(method, corpus.reported, samples)
 
     main = [reported(method) for method in main_methods(trials, size, tp_ratio)]
-    cells = {cell: reported(cell) for cell in grid.cells(list(titles))}
-    curve = [reported(Combiner(DEFAULT, size=labels)) for labels in (*grid.SIZES, None)]
+    cells = {cell: averaged(cell) for cell in grid.cells(list(titles))}
+    curve = [averaged(Combiner(DEFAULT, size=labels)) for labels in (*grid.SIZES, None)]
     untrained = reported(Combiner(DEFAULT, trained=False))
     reduced = {
         name: reported(Combiner(lineup, trained=False)) for name, lineup in _add_reductions(trials).items()
@@ -117,6 +124,7 @@ def study(
             "recommended": name == role,
             "command": sources.command(method, trials.pools[method.lineup]),
             "usable": usable(trials, chosen[name]),
+            "then": sources.then(method, trials.pools[method.lineup]),
         }
         for (name, (method, f1)), figures in zip(
             best.items(), figures_of(trials, list(chosen.values())), strict=True
@@ -125,7 +133,7 @@ def study(
     members = {f"{trial.method.name} alone": trial for trial in main if trial.method.kind == MEMBER}
     effects = grid.effects_of(trials, cells)
     rivals = {"learned": recommendation.BEST_LEARNED, "set merge": recommendation.BEST_PAPER_MERGE}
-    fusions = {kind: trials.counts(chosen[name]) for kind, name in rivals.items() if name in chosen}
+    fusions = {kind: trials.counts(averaged(best[name][0])) for kind, name in rivals.items() if name in best}
     tables = {
         "choices": choices,
         "methods": method_rows(trials, main),
@@ -149,6 +157,7 @@ def study(
     }
     after_choosing = None if corpus.test else recommendation.f1_of_choosing(trials, combiners, fold_samples)
     verdict = "\n".join(recommendation.verdict(choices, tables["tests"], after_choosing))
+    merged = trials.pools[ensemble.preset].members
     context = {
         "tested": bool(corpus.test),
         "folds": f"{len(corpus.folds)} folds by {corpus.unit}",
@@ -156,6 +165,7 @@ def study(
         "vocabulary": repr(ensemble.vocabulary),
         "members": members_of(trials.pools[ensemble.preset]),
         "widest": max(len(pool.members) for pool in trials.pools.values()),
+        "unintersected": [name for name in merged if name not in intersected(merged)],
         "shipped": trials.start is None,
         "size": size,
         "tp_ratio": tp_ratio,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ensemble import Ensemble
-from ensemble.evaluation import evaluate, study
+from ensemble.evaluation import compare, evaluate, study
 from rysann import Document, InputError
 
 FIGURES = ("precision", "recall", "f1")
@@ -90,16 +90,19 @@ def test_the_test_labels_decide_neither_the_recommendation_nor_the_mistakes(regi
     assert other.rows != result.rows
 
 
+def test_its_rows_are_those_of_the_quick_table(registry, ensemble, result):
+    assert result.rows == compare(ensemble, registry.train, registry.test, size=50, seed=5).rows
+
+
 def test_each_command_gives_the_figures_of_its_set_up(registry, result, rysann):
-    choices = [row for row in result.tables["choices"] if "--size" not in row["command"]]  # Not means.
+    choices = result.tables["choices"]
     assert {row["command"].split()[1] for row in choices} == {"train", "annotate"}
     assert result.command in [row["command"] for row in result.tables["choices"]]
-    test, terms, tools = (shlex.quote(str(registry.folder / n)) for n in ("test.csv", "terms.obo", "tools"))
+    test = shlex.quote(str(registry.folder / "test.csv"))
     for row in choices:
-        command = row["command"].removeprefix("rysann ").replace("INPUT", test)
-        if command.startswith("train"):
-            rysann(command)
-            command = f"annotate {test} --vocab {terms} --tools {tools} --model recommended.model"
+        if row["then"]:
+            rysann(row["command"].removeprefix("rysann "))
+        command = (row["then"] or row["command"]).removeprefix("rysann ").replace("INPUT", test)
         rysann(f"{command} -o found.tsv")
         assert figures(row) == pytest.approx(evaluate("found.tsv", registry.test)[:3]), row["choice"]
 
