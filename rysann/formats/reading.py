@@ -15,15 +15,19 @@ from rysann.formats.source import Source, Tell, log_choice
 Entries = Iterator[tuple[int | None, Document]]
 NO_ID = {"", "-", "-1", "none", "cui-less"}
 VARIANT = re.compile(r"(tmVar:)?[a-z]?\|(SUB|DEL|INS|DUP|INDEL|FS|Allele)\|", re.IGNORECASE)
-INLINE_TAGS = "a|b|i|u|em|strong|span|font|sub|sup|small|big|mark|s"
+INLINE_TAGS = "a|b|i|u|em|strong|span|font|sub|sup|small|big|mark|s|strike|del|ins|tt|code|abbr|q|cite"
 BLOCK_TAGS = "p|br|hr|div|h[1-6]|ul|ol|li|table|thead|tbody|tr|td|th|img|center|label|blockquote|pre"
+BLOCK_TAGS += "|html|body|section|dl|dt|dd|tfoot|caption|col|colgroup|figure|figcaption|details|summary|o:p"
 # Only real tags, so that "age <18 or >65" keeps its words.
 MARKUP = re.compile(rf"</?(?:({INLINE_TAGS})|{BLOCK_TAGS})(?:\s+[\w-]+\s*=[^<>]*|\s*/?)>", re.IGNORECASE)
+UNSHOWN = re.compile(
+    r"<(style|script)\b[^<>]*>.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.IGNORECASE | re.DOTALL
+)
 
 
 def plain_text(label: str) -> str:
     """A form's label as it shows on screen, on one line."""
-    text = MARKUP.sub(lambda tag: "" if tag[1] else " ", label)
+    text = MARKUP.sub(lambda tag: "" if tag[1] else " ", UNSHOWN.sub(" ", label))
     return " ".join(re.sub(r"&#?\w{1,30};", lambda entity: html.unescape(entity[0]), text).split())
 
 

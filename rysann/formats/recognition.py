@@ -10,17 +10,24 @@ from types import ModuleType
 from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.formats.corpora import pubtator
-from rysann.formats.forms import clinical_trials, question_table, redcap
+from rysann.formats.forms import clinical_trials, codebook, question_table, redcap
 from rysann.formats.forms.codes import Revision
 from rysann.formats.reading import Entries, Options
 from rysann.formats.source import Source
 from rysann.formats.syntax.json_text import ShapeError
-from rysann.formats.tables.delimited import unquote
+from rysann.formats.tables.delimited import split_records, unquote
 from rysann.formats.tables.table import Table, column_key, read_table
 
-TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls")
+TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 JSON = (".json", ".jsonl", ".ndjson")
 COLUMNS = (*question_table.COLUMNS, *redcap.COLUMNS, *clinical_trials.COLUMNS)
+KNOWN = {column_key(name) for name in (*COLUMNS, *codebook.COLUMNS, "concept_id")}
+# A table of documents or of annotations has one of these.
+TEXTS = {
+    column_key(name)
+    for name in (*question_table.TEXT, *codebook.WORDINGS, *clinical_trials.CRITERIA, "concept_id")
+}
+TITLE_WORDS = 60  # More than these above a header make the file a text that holds a table.
 XML_ROOT = re.compile(
     r"(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?]\s*)?>)*+<(?:[\w.-]+:)?(\w+)", re.S
 )
@@ -46,7 +53,7 @@ def recognise(source: Source, options: Options) -> str:
     if not head:
         raise InputError("the file is empty", source.path)
     if "\0" in head:
-        raise InputError("not text: it holds zero bytes", source.path)
+        raise InputError("not text: it holds zero bytes; for UTF-16, give --encoding utf-16-le", source.path)
     root = XML_ROOT.match(head)
     if root and root[1] in XML_KINDS:
         return XML_KINDS[root[1]]
@@ -72,16 +79,45 @@ def recognise(source: Source, options: Options) -> str:
 
 
 def _has_header(lines: list[str], options: Options) -> bool:
-    """Whether a file with no telling extension, such as Excel's "Unicode text", is a table."""
-    known = {column_key(name) for name in (*COLUMNS, "concept_id")}
-    chosen = column_key(options.text_column or "question")
+    """Whether a file with no telling extension, such as Excel's "Unicode text", is a table and not prose."""
+    if lines[0].strip() == "question":
+        return True
+    above = 0
     for number, line in enumerate(lines):
-        cells = {column_key(unquote(cell.strip())) for cell in re.split("[\t,;]", line[:5000])}
-        if len(cells & known) > 1 or (chosen in cells and (options.text_column or "\t" in line)):
+        below = lines[number + 1 :]
+        if any(_is_header(line[:5000], below, separator, options) for separator in "\t,;"):
             return True
-        if number == 0 and line.strip() == "question":
-            return True
+        above += len(re.findall(r"\w+", line[:5000]))
+        if above > TITLE_WORDS:
+            break
     return False
+
+
+def _is_header(line: str, below: list[str], separator: str, options: Options) -> bool:
+    def first_row(lines: list[str]) -> list[str]:
+        return next(split_records((f"{each}\n" for each in lines), separator)).cells
+
+    written = first_row([line])
+    cells = [name for cell in written if (name := unquote(cell).strip())]
+    keys = [column_key(cell) for cell in cells]
+    if options.text_column:
+        return column_key(options.text_column) in keys
+    known = set(keys) & KNOWN
+    if (
+        len(written) < 2
+        or known.isdisjoint(TEXTS)
+        or (len(known) < 2 and not (separator == "\t" and "question" in known))
+    ):
+        return False
+    if len(known) > 2 or len(known) == len(cells):
+        return not below or len(first_row(below)) > 1
+    # Prose has a space after each comma, and a transcript repeats its speakers.
+    is_prose = separator != "\t" and line.count(f"{separator} ") >= len(written) - 1
+    is_prose |= any(
+        re.search(r"[.?!]$", cell) and cell.count(" ") > 1 or cell.count(" ") > 5 for cell in cells
+    )
+    is_prose |= any(row != line and row.startswith(written[0] + separator) for row in below if written[0])
+    return not is_prose and bool(below) and 1 < len(first_row(below)) <= len(written)
 
 
 def read(source: Source, options: Options) -> Entries:
@@ -120,7 +156,7 @@ def rewrite(source: Source, options: Options, revision: Revision) -> bytes:
 
 def _open_table(source: Source, options: Options) -> tuple[ModuleType, Table]:
     chosen = filter(None, (options.text_column, options.id_column, options.label_column))
-    table = read_table(source, (*COLUMNS, *chosen), on_skip=options.skip)
+    table = read_table(source, (*COLUMNS, *chosen), hints=codebook.COLUMNS, on_skip=options.skip)
     special = () if options.text_column else (redcap, clinical_trials)
     return next((reader for reader in special if reader.holds(table)), question_table), table
 

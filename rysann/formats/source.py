@@ -66,9 +66,12 @@ class Source:
     @cached_property
     def head(self) -> str:
         """The start of the text, to recognise the format by."""
-        return decode_as(next(self._blocks(HEAD_CHARACTERS), b""), self.path, self.encoding)[0][
-            :HEAD_CHARACTERS
-        ]
+        start = next(self._blocks(HEAD_CHARACTERS), b"")
+        if (
+            start.startswith(b"<?xml") and not self.encoding
+        ):  # Its parser follows the encoding that it declares.
+            return start.decode(errors="replace")[:HEAD_CHARACTERS]
+        return decode_as(start, self.path, self.encoding)[0][:HEAD_CHARACTERS]
 
     @property
     def is_workbook(self) -> bool:
@@ -115,7 +118,8 @@ class Source:
 
     def _blocks(self, size: int) -> Iterator[bytes]:
         # UTF-16 cannot be cut at a line feed's byte.
-        if b"\0" in self.magic or self.magic.startswith((b"\xff\xfe", b"\xfe\xff")):
+        wide = self.encoding and not "\n".encode(self.encoding).endswith(b"\n")
+        if wide or b"\0" in self.magic or self.magic.startswith((b"\xff\xfe", b"\xfe\xff")):
             yield self.data()
             return
         with self.open() as stream:

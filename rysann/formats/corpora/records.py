@@ -42,13 +42,23 @@ def _records(source: Source, options: Options) -> Iterator[tuple[int | None, Any
         for number, line in enumerate(source.lines(), 1):
             try:
                 if line.strip():
-                    yield number, parse_json(line, source.path, number)
+                    yield from ((number, r) for r in _page(parse_json(line, source.path, number), source))
             except InputError as error:
                 options.skip(error)
         return
     whole = parse_json(source.text(), source.path)
-    whole = whole.get("studies", whole) if isinstance(whole, dict) else whole
-    yield from ((None, record) for record in (whole if isinstance(whole, list) else [whole]))
+    yield from ((None, record) for record in (whole if isinstance(whole, list) else _page(whole, source)))
+
+
+def _page(value: Any, source: Source) -> list[Any]:
+    """The studies in a reply of ClinicalTrials.gov, or else the value alone."""
+    if not (isinstance(value, dict) and isinstance(value.get("studies"), list)):
+        return [value]
+    if value.get("nextPageToken"):
+        source.tell(
+            "more pages of studies exist; fetch them with its nextPageToken, and give them as inputs too"
+        )
+    return value["studies"]
 
 
 def _document(record: Any, number: int, source: Source, line: int | None, options: Options) -> Document:

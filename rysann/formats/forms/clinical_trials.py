@@ -15,7 +15,9 @@ from rysann.formats.tables.table import Table
 STUDY = ("nct_id", "NCT Number")
 CRITERIA = ("eligibility_criteria", "criteria")
 COLUMNS = (*STUDY, *CRITERIA)
-BULLET = re.compile(r"(?:[-*o]\s+|[•·▪]\s*|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z]|[ivx]{2,4})\\?[.)]\s+)+")
+BULLET = re.compile(
+    r"(?:(?:\\?[-*]|o)\s+|\\[-*](?=[A-Za-z])|[•·▪]\s*|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z]|[ivx]{2,4})\\?[.)]\s+)+"
+)
 HEADING = re.compile(
     r"\W{0,4}(?:[\w/'-]+ ){0,3}?(non-? ?inclusion|inclusion|exclusion)s?"
     r"(?: criteri(?:a|on)(?: (?:for|of|in) [^:.]{1,60}| ?\([^:]{1,60}\))?)?[ *]*(?::[ *]*|$)",

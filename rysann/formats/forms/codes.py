@@ -8,6 +8,8 @@ from rysann.documents import Document
 
 OBO = "http://purl.obolibrary.org/obo/"
 CUI = re.compile(r"C\d{7}")
+NCIT_CODE = re.compile(r"C\d{1,6}")
+MEDGEN_ID = re.compile(r"(?:UMLS:|MEDGEN:)?(CN\d{6,7})", re.IGNORECASE)  # MedGen's own, which UMLS lacks.
 
 
 class Code(NamedTuple):
@@ -27,7 +29,9 @@ class System(NamedTuple):
 
 
 SYSTEMS = (
-    System("UMLS", "UMLS CUI", "http://www.nlm.nih.gov/research/umls", r"umls(?!/| ?(sem|tui))|cui"),
+    System("MEDGEN", "MedGen", "https://www.ncbi.nlm.nih.gov/medgen", "medgen"),
+    System("NCIM", "NCI Metathesaurus", "http://ncimeta.nci.nih.gov", r"nci[ _-]?m(eta(thesaurus)?)?"),
+    System("UMLS", "UMLS CUI", "http://terminology.hl7.org/CodeSystem/umls", r"umls(?!/| ?(sem|tui))|cui"),
     System("SNOMEDCT", "SNOMED CT", "http://snomed.info/sct", r"snomed([ _-]?ct)?"),
     System("LOINC", "LOINC", "http://loinc.org", "loinc"),
     System(
@@ -41,7 +45,7 @@ SYSTEMS = (
     System("OMIM", "OMIM", "http://www.omim.org", "omim"),
     System("ICD10CM", "ICD-10-CM", "http://hl7.org/fhir/sid/icd-10-cm", r"icd[ -]?10[ -]?cm"),
     System("ICD10", "ICD-10", "http://hl7.org/fhir/sid/icd-10", r"icd[ -]?10(?![ -]?[a-z])"),
-    System("MEDDRA", "MedDRA", "http://terminology.hl7.org/CodeSystem/mdr", "meddra|mdr"),
+    System("MEDDRA", "MedDRA", "https://www.meddra.org", "meddra|mdr"),
     System("HP", "HPO", "http://human-phenotype-ontology.org", "hpo?|human-phenotype-ontology", True),
     *(
         System(name, name, f"{OBO}{name.lower()}.owl", name, True)
@@ -60,11 +64,18 @@ def system_named(context: str) -> System | None:
 
 
 def join_id(system: System | None, code: str) -> str:
-    return code if system is None or ":" in code else f"{system.prefix}:{code}"
+    if system is None or ":" in code:
+        return code
+    # These two also hold UMLS's CUIs, and forms often give the Metathesaurus's address for an NCIt code.
+    if system.prefix in ("MEDGEN", "NCIM") and CUI.fullmatch(code):
+        return f"UMLS:{code}"
+    return f"{'NCIT' if system.prefix == 'NCIM' and NCIT_CODE.fullmatch(code) else system.prefix}:{code}"
 
 
 def split_id(concept_id: str) -> tuple[System | None, str]:
     """The system, if it is a known one, and the code as that system writes it."""
+    if own := MEDGEN_ID.fullmatch(concept_id):
+        return _BY_PREFIX["MEDGEN"], own[1]
     prefix, _, code = ("UMLS", "", concept_id) if CUI.fullmatch(concept_id) else concept_id.partition(":")
     system = _BY_PREFIX.get(prefix.upper()) if code else None
     return system, code if system and not system.prefixed else concept_id
@@ -75,7 +86,7 @@ def gold(codes: Iterable[Code]) -> frozenset[str] | None:
 
 
 def _identity(concept_id: str) -> str:
-    return concept_id.upper().removeprefix("UMLS:").removeprefix("MESH:")
+    return concept_id.upper().replace("MEDGEN:C", "C").removeprefix("UMLS:").removeprefix("MESH:")
 
 
 def _as_codes(given: str | Code | Iterable[str | Code]) -> list[Code]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.formats.forms.codes import Code, Revision, gold, join_id, split_id, system_named
+from rysann.formats.forms.fhir_text import shown
 from rysann.formats.reading import Entries, Options, counted, plain_text
 from rysann.formats.source import Source
 from rysann.formats.syntax.json_text import Route, array_splices, containers, objects, parse_json
@@ -48,6 +49,8 @@ def _questions(root: Any, source: Source, options: Options) -> Iterator[Question
     forms = [(r, f) for r, f in forms if isinstance(f, dict) and f.get("resourceType") == "Questionnaire"]
     if not forms:
         raise InputError(f"this FHIR {root.get('resourceType')} holds no Questionnaire", source.path)
+    if any(link.get("relation") == "next" for _, link in objects(root, "link")):
+        source.tell("more pages of this Bundle exist; fetch its next link, and give them as inputs too")
     for number, (route, form) in enumerate(forms, 1):
         title = str(form.get("title") or form.get("name") or "")
         prefix = f"{form.get('id') or number}:" if len(forms) > 1 else ""
@@ -55,8 +58,8 @@ def _questions(root: Any, source: Source, options: Options) -> Iterator[Question
             held: list[tuple[int | None, Code]] = [
                 (n, code) for n, coding in objects(item, "code") if (code := _code(coding))
             ]
-            shown = item.get("text") or next((code.name for _, code in held if code.confirmed), "")
-            text = "" if item.get("type") == "display" else plain_text(str(shown))
+            name = next((code.name for _, code in held if code.confirmed), "")
+            text = "" if item.get("type") == "display" else shown(item, "text") or plain_text(name)
             if text and item.get("linkId") in (None, ""):
                 options.skip(InputError(f"the item {text[:40]!r} has no linkId", source.path))
                 continue
@@ -69,7 +72,7 @@ def _questions(root: Any, source: Source, options: Options) -> Iterator[Question
 
 def _items(parent: dict[str, Any], route: Route) -> Iterator[tuple[Route, dict[str, Any], str]]:
     """Each item, with the heading of the matrix that it is a row of."""
-    heading = plain_text(str(parent.get("text") or "")) if _is_matrix(parent) else ""
+    heading = shown(parent, "text") if _is_matrix(parent) else ""
     for n, item in objects(parent, "item"):
         yield (*route, "item", n), item, heading
         yield from _items(item, (*route, "item", n))
@@ -93,7 +96,7 @@ def _is_matrix(item: dict[str, Any]) -> bool:
 def _answers(item: dict[str, Any], route: Route, question: Document) -> Iterator[Question]:
     for n, option in objects(item, "answerOption"):
         coding = option["valueCoding"] if isinstance(option.get("valueCoding"), dict) else {}
-        text = plain_text(str(coding.get("display") or option.get("valueString") or ""))
+        text = shown(coding, "display") or shown(option, "valueString")
         own = _code(coding) if system_named(str(coding.get("system"))) else None
         held: list[tuple[int | None, Code]] = [(None, own)] if own else []
         for at, extension in objects(option, "extension"):

@@ -36,7 +36,7 @@ class Place(NamedTuple):
 
 
 def read(source: Source, options: Options) -> Entries:
-    for question in _questions(parse_xml(source.data(), source.path), source, options):
+    for question in _questions(parse_xml(source.data(), source.path, source.encoding), source, options):
         yield question.element.sourceline, question.document
 
 
@@ -139,9 +139,9 @@ def _codes(child: Element) -> list[Code]:
 
 def rewrite(source: Source, options: Options, revision: Revision) -> bytes:
     data = source.data()
-    root = parse_xml(data, source.path)
+    root = parse_xml(data, source.path, source.encoding)
     marks = {b"\xff\xfe": "utf-16-le", b"<\0": "utf-16-le", b"\xfe\xff": "utf-16-be", b"\0<": "utf-16-be"}
-    encoding = marks.get(data[:2]) or root.getroottree().docinfo.encoding or "utf-8"
+    encoding = marks.get(data[:2]) or source.encoding or root.getroottree().docinfo.encoding or "utf-8"
     try:
         text = data.decode(encoding)
     except (LookupError, UnicodeError) as error:

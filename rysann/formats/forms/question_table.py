@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rysann.documents import Document
 from rysann.errors import InputError
-from rysann.formats.forms import alternatives
+from rysann.formats.forms import alternatives, codebook
 from rysann.formats.forms.codes import Code, Revision
 from rysann.formats.reading import Entries, Options, counted, split_ids
 from rysann.formats.syntax.values import one_line
@@ -38,9 +38,12 @@ def read(table: Table, options: Options) -> Entries:
 
 def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document | None]]:
     text = _column(table, options.text_column, TEXT, "--text-column")
+    item = _column(table, options.id_column, ID, "--id-column")
+    if text is None:
+        text, variable = codebook.guess_columns(table, needs_id=item is None)
+        item = variable if item is None else item
     if text is None:
         text = table.require(*TEXT, hint="Name the one that holds the questions with --text-column")
-    item = _column(table, options.id_column, ID, "--id-column")
     labels, form = _column(table, options.label_column, LABELS, "--label-column"), table.column(*FORM)
     if labels is not None and labels == table.column(SUGGESTED):
         message = f"{SUGGESTED} holds unconfirmed codes; move the right ones to a column named concepts"

@@ -19,7 +19,31 @@ CHOICES = ("Choices, Calculations, OR Slider Labels", "select_choices_or_calcula
 NOTE = ("Field Annotation",)
 HEADING, MATRIX = ("Section Header",), ("Matrix Group Name",)
 COLUMNS = (*FIELD, *LABEL, *CHOICES, *NOTE, "Field Type")
-PIPED = re.compile(r"\[[a-z][a-z0-9_:()-]*]|\{[a-z][a-z0-9_:]*}")
+# REDCap reads a dictionary by position. These are its last columns, from F to R, under both their names.
+LAYOUT = (
+    CHOICES,
+    ("Field Note", "field_note"),
+    ("Text Validation Type OR Show Slider Number", "text_validation_type_or_show_slider_number"),
+    ("Text Validation Min", "text_validation_min"),
+    ("Text Validation Max", "text_validation_max"),
+    ("Identifier?", "identifier"),
+    ("Branching Logic (Show field only if...)", "branching_logic"),
+    ("Required Field?", "required_field"),
+    ("Custom Alignment", "custom_alignment"),
+    ("Question Number (surveys only)", "question_number"),
+    (*MATRIX, "matrix_group_name"),
+    ("Matrix Ranking?", "matrix_ranking"),
+    (*NOTE, "field_annotation"),
+)
+LABEL_AT = 4
+# An event, a field with its choice and modifiers, and an instance; or an embedded field.
+PIPED = re.compile(
+    r"(?:\[\w+_arm_\d+])?\[([a-z][\w-]*)(?:\([\w.-]*\))?(?::[^\[\]]*)?](?:\[\d+])?|\{([a-z]\w*)(?::\w+)*}"
+)
+SMART_VARIABLE = re.compile(
+    r"(user|record|event|arm|form|survey|instrument|project|redcap|aggregate|mycap|dashboard|report|calendar"
+    r"|rand|data|stats|is)-[a-z-]+|(previous|current|next|first|last|new)-(instance|event-\w+)|\w+-(chart|plot)"
+)
 TAG = re.compile(r" ?(?<!\S)(rysann_)?concepts(?:\(([^()]*)\))?=(\S+)")
 TYPED_CODE = re.compile(r"(?<![\w@-])([A-Za-z][\w-]{1,12}(?: CT| CUI)?): ?([A-Z]{0,2}\d[\w.-]*\w)")
 
@@ -44,20 +68,35 @@ def _fields(table: Table, options: Options) -> Iterator[Field]:
     columns = (FIELD, LABEL, CHOICES, NOTE, ["Field Type"], ["Form Name"], HEADING, MATRIX)
     places = [table.column(*names) for names in columns]
     headings: dict[str, str] = {}  # A matrix has its heading on its first row.
-    for line, cells in table.rows:
+    rows = list(table.rows)
+    fields = {cells[places[0] or 0] for _, cells in rows}
+
+    def piped(match: re.Match[str]) -> str:
+        name = match[1] or match[2]
+        # A field of another instrument may be missing from the file, but no unit looks like its name.
+        return " " if name in fields or "_" in match[0] or SMART_VARIABLE.fullmatch(name) else match[0]
+
+    def wording(label: str) -> str:
+        return plain_text(PIPED.sub(piped, label))
+
+    for line, cells in rows:
         name, label, choices, note, kind, form, section, matrix = (
             "" if i is None else cells[i] for i in places
         )
-        heading = headings.setdefault(matrix, _wording(section)) if matrix else ""
+        heading = headings.setdefault(matrix, wording(section)) if matrix else ""
         if not re.search(r"\w", name):
             options.skip(InputError("the field has no name", table.path, line))
             continue
-        texts = {"": _wording(label) or name.replace("_", " ")}
+        texts = {"": wording(label) or name.replace("_", " ")}
         if options.answers and kind.lower() in ("radio", "dropdown", "checkbox"):
-            for choice in re.split(r"[|\n]", choices):
-                value, comma, text = choice.partition(",")
-                if value.strip() and (text := _wording(text if comma else value)):
-                    texts.setdefault(re.sub(r"[\s()]", "_", value.strip()), text)
+            listed, joined = _choices(choices)
+            if joined:
+                table.tell(
+                    f"in the field {name}, {joined!r} has no code, and is read with the choice before it"
+                )
+            for value, shown in listed:
+                if text := wording(shown):
+                    texts.setdefault(re.sub(r"[\s()]", "_", value), text)
         held = _codes(note)
         questions = {}
         for choice, text in texts.items():
@@ -69,8 +108,22 @@ def _fields(table: Table, options: Options) -> Iterator[Field]:
         yield Field(line, note, questions)
 
 
-def _wording(label: str) -> str:
-    return plain_text(PIPED.sub(" ", label))
+def _choices(cell: str) -> tuple[list[tuple[str, str]], str]:
+    """Each code with its text, and the first piece that a bar or a line break had cut from a choice."""
+    pieces = [piece.strip() for piece in re.split(r"[|\n]", cell) if piece.strip()]
+    codes = [piece.partition(",")[0].strip() if "," in piece else "" for piece in pieces]
+    choices: list[tuple[str, str]] = []
+    joined = ""
+    for at, (piece, code) in enumerate(zip(pieces, codes, strict=True)):
+        numbered = bool(choices) and choices[-1][0].isdigit()
+        # "wheeze, mild" between the choices 1 and 2 has a comma, but no code.
+        among_numbers = numbered and any(map(str.isdigit, codes[at + 1 : at + 3]))
+        is_words = (numbered and " " in code) or (among_numbers and re.fullmatch(r"[A-Z]?[a-z]{4,}", code))
+        if choices and codes[0] and (is_words or not (code or piece.isdigit())):
+            choices[-1], joined = (choices[-1][0], f"{choices[-1][1]} | {piece}"), joined or piece
+        elif not piece.startswith(","):
+            choices.append((code, piece.partition(",")[2]) if code else (piece, piece))
+    return choices, joined
 
 
 def _typed(match: re.Match[str]) -> Code | None:
@@ -89,11 +142,26 @@ def _codes(note: str) -> dict[str, list[Code]]:
 
 def edits(table: Table, options: Options, revision: Revision) -> CellEdits:
     changes = CellEdits(table)
-    column = changes.column("field_annotation" if "field_name" in table.header else NOTE[0])
+    spelling = int("field_name" in table.header)
+    if table.column(*NOTE) is None and table.column(*LABEL) == LABEL_AT:
+        _complete_layout(changes, spelling)
+    column = changes.column(LAYOUT[-1][spelling])
     for field in _fields(table, options):
         if (note := _revised(field, revision)) is not None:
             changes.put(field.line, column, note)
     return changes
+
+
+def _complete_layout(changes: CellEdits, spelling: int) -> None:
+    """Add the columns that an older or shortened dictionary lacks, so that Field Annotation is column R."""
+    table = changes.table
+    named = max(at for at, name in enumerate(table.header) if name) + 1
+    if named > LABEL_AT + len(LAYOUT) or changes.used_width() > named:
+        message = "REDCap expects Field Annotation in column R, but other cells are in the way; add it there"
+        raise InputError(message, table.path, table.header_line)
+    for at, names in enumerate(LAYOUT, LABEL_AT + 1):
+        if at >= named:
+            changes.name(at, names[spelling])
 
 
 def _revised(field: Field, revision: Revision) -> str | None:

@@ -3,8 +3,8 @@
 import math
 import re
 
-TRUTH = {"1": True, "1.0": True, "true": True, "yes": True, "y": True}
-TRUTH |= {"0": False, "0.0": False, "false": False, "no": False, "n": False}
+TRUTH = {"1": True, "1.0": True, "1.00": True, "true": True, "yes": True, "y": True}
+TRUTH |= {"0": False, "0.0": False, "0.00": False, "false": False, "no": False, "n": False}
 BREAKS = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 

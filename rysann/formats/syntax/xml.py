@@ -9,7 +9,7 @@ from typing import Any
 from lxml import etree
 
 from rysann.errors import InputError
-from rysann.files import PathLike
+from rysann.files import PathLike, decode_as
 from rysann.formats.source import Source
 
 Element = Any
@@ -23,17 +23,20 @@ SAFE: dict[str, Any] = {
 ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def parse_xml(data: bytes, path: PathLike) -> Element:
-    """The root element. `path` names the file in errors."""
+def parse_xml(data: bytes, path: PathLike, encoding: str | None = None) -> Element:
+    """The root element. `path` names the file in errors, and `encoding` overrides the declared one."""
+    if encoding:
+        data = decode_as(data, path, encoding)[0].encode()
+    parser = etree.XMLParser(strip_cdata=False, encoding=encoding and "utf-8", **SAFE)
     with _as_input_error(path):
-        return etree.parse(io.BytesIO(data), etree.XMLParser(strip_cdata=False, **SAFE)).getroot()
+        return etree.parse(io.BytesIO(data), parser).getroot()
 
 
 def stream_xml(path: PathLike | Source, tag: str) -> Iterator[Element]:
     """Each element of this name, in any namespace. It is freed when the next is asked for."""
     source = path if isinstance(path, Source) else Source(path)
     with source.open() as stream, _as_input_error(source.path):
-        for _, element in etree.iterparse(stream, tag=f"{{*}}{tag}", **SAFE):
+        for _, element in etree.iterparse(stream, tag=f"{{*}}{tag}", encoding=source.encoding, **SAFE):
             yield element
             element.clear()
             while element.getprevious() is not None and element.getparent() is not None:
@@ -54,6 +57,10 @@ def legal(text: str) -> str:
 def _as_input_error(path: PathLike) -> Iterator[None]:
     try:
         yield
+    except LookupError as error:
+        if type(error) is not LookupError:
+            raise
+        raise InputError("XML cannot be read in this encoding; save it as UTF-8", path) from error
     except etree.XMLSyntaxError as error:
         reason = re.sub(r",? (line \d+|(use|try) XML_PARSE|see xmlCtxt).*", "", " ".join(error.msg.split()))
         raise InputError(f"malformed or unsafe XML: {reason}", path, error.lineno or None) from error

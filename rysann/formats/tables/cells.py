@@ -15,15 +15,34 @@ class CellEdits:
     def __init__(self, table: Table):
         self.table = table
         self.width = len(table.header)
+        self._added: dict[str, int] = {}
         self.values: dict[int, dict[int, str]] = defaultdict(dict)
 
     def column(self, name: str) -> int:
         """Where this column stands; it is added if the table lacks it."""
-        at = self.table.column(name)
+        at = self._added.get(name, self.table.column(name))
         if at is None:
-            at, self.width = self.width, self.width + 1
-            self.put(self.table.header_line, at, name)
+            at = self.width if self._added else max(self.width, self.used_width())
+            self.name(at, name)
         return at
+
+    def name(self, column: int, name: str) -> None:
+        self._added[name], self.width = column, max(self.width, column + 1)
+        self.put(self.table.header_line, column, name)
+
+    def used_width(self) -> int:
+        """How far any value or merged cell reaches, from the header down."""
+        table, source = self.table, self.table.source
+        if source is None:
+            return len(table.header)
+        if table.sheet:
+            from rysann.formats.tables.worksheet import used_width
+
+            return used_width(source, table.sheet, table.header_line)
+        rows = (
+            r.cells for r in split_records(source.lines(), table.separator) if r.line >= table.header_line
+        )
+        return max(at for cells in rows for at, cell in enumerate(cells, 1) if unquote(cell).strip())
 
     def put(self, line: int, column: int, value: str) -> None:
         self.values[line][column] = value
@@ -32,7 +51,7 @@ class CellEdits:
         if self.table.sheet:
             from rysann.formats.tables.worksheet import with_cells
 
-            return with_cells(source, self.table.sheet, self.values, len(self.table.header))
+            return with_cells(source, self.table.sheet, self.values)
         text, parts = source.text(), []
         alone = self.table.separator == NO_SEPARATOR
         separator = ("," if source.suffix == ".csv" else "\t") if alone else self.table.separator
@@ -41,7 +60,8 @@ class CellEdits:
             if alone and not QUOTED.fullmatch(cells[0]):
                 cells = [quote(cells[0], separator)]
             is_row = line >= self.table.header_line and any(map(str.strip, cells))
-            if line in self.values or (is_row and self.width > old_width):
+            too_long = any(unquote(cell).strip() for cell in cells[old_width:])
+            if line in self.values or (is_row and self.width > old_width and not too_long):
                 cells += [""] * (self.width - len(cells))
             for column, value in self.values.get(line, {}).items():
                 old = unquote(cells[column])

@@ -12,6 +12,8 @@ QUOTED = re.compile(r' *"((?:[^"]++|"")*+)" *')
 CLOSING = re.compile(r'(?:[^"]++|"")*+"')
 OPENING = re.compile(r' *"')
 FORMULA = re.compile(r"""'*[=+\-@"]""")
+UNCLOSED = "a quote opens a cell and is not closed at its end"
+STRAY = "a quote opens a cell that holds what look like further rows; remove it, or close it on this line"
 NO_SEPARATOR = "\x1f"  # For a table of one column, whose commas are text.
 
 
@@ -19,7 +21,7 @@ class Record(NamedTuple):
     line: int
     cells: list[str]
     ending: str
-    unclosed: bool = False
+    fault: str = ""  # A quote that was taken as text, since it does not hold one cell together.
 
 
 def split_records(lines: Iterable[str], separator: str, plain_width: int = 0) -> Iterator[Record]:
@@ -30,9 +32,9 @@ def split_records(lines: Iterable[str], separator: str, plain_width: int = 0) ->
     def next_line() -> str:
         return ahead.popleft() if ahead else next(rest, "")
 
-    number = 1
+    number, width = 1, 0
     while line := next_line():
-        first, unclosed = number, False
+        first, fault = number, ""
         if '"' not in line or line.count(separator) + 1 == plain_width:
             body = line.rstrip("\r\n")
             cells, ending = body.split(separator), line[len(body) :]
@@ -46,20 +48,47 @@ def split_records(lines: Iterable[str], separator: str, plain_width: int = 0) ->
                         closed = CLOSING.match(further)
                     whole = line + "".join(more)
                     cell = QUOTED.match(whole, at)
-                    if cell and whole[cell.end() : cell.end() + 1] in (separator, "\r", "\n", ""):
+                    whole_cell = cell and whole[cell.end() : cell.end() + 1] in (separator, "\r", "\n", "")
+                    if cell and whole_cell and more and _holds_rows(cell[1], len(cells), width, separator):
+                        fault = STRAY
+                    elif cell and whole_cell:
                         cells.append(cell[0])
                         line = whole[cell.end() :] if more else line
                         at = 1 if more else cell.end() + 1
                         number, limit = number + len(more), len(line.rstrip("\r\n"))
                         continue
+                    elif more or not closed:
+                        fault = UNCLOSED
                     ahead.extendleft(reversed(more))
-                    unclosed |= bool(more) or not closed
                 end = line.find(separator, at)
                 cells.append(line[at : limit if end < 0 else end])
                 at += len(cells[-1]) + 1
             ending = line[limit:]
-        yield Record(first, cells, ending, unclosed)
+        yield Record(first, cells, ending, fault)
         number += 1
+        width = len(cells) if any(cells) and not fault else width
+
+
+def _holds_rows(text: str, column: int, width: int, separator: str) -> bool:
+    """Whether a quoted cell's lines are rather rows of this width, between a stray quote and an inch mark."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    inch = text[-1:].isdigit()
+    if len(lines) < 2 or '""' in text or not width:
+        return False
+    if width == 1:
+        return separator == NO_SEPARATOR and inch and len(lines) > 2 and all(s[0].isupper() for s in lines)
+    # In prose, a space follows a comma.
+    first, *between, last = (
+        s.count(separator) - (separator != "\t") * s.count(f"{separator} ") for s in lines
+    )
+    if column + first < width - 1 or not (first or last or between):
+        return False
+    # A list in prose may have a comma on each line too, but no id beside it.
+    if width == 2 and not all(any(len(c.split()) == 1 for c in s.split(separator)) for s in lines[1:-1]):
+        return False
+    if between:
+        return 2 * between.count(width - 1) > len(between)
+    return inch and last < width
 
 
 def unquote(cell: str) -> str:

@@ -7,8 +7,6 @@ for line, cells in table.rows: ...
 
 import io
 import logging
-import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -20,6 +18,9 @@ from rysann.files import PathLike
 from rysann.formats.reading import fail
 from rysann.formats.source import Source
 from rysann.formats.tables.delimited import NO_SEPARATOR, split_records, unquote
+from rysann.formats.tables.header import HeaderFinder, column_key
+
+__all__ = ["HEADER_ROWS", "Row", "Table", "column_key", "read_table"]
 
 HEADER_ROWS = 50
 SEPARATORS = "\t,;|"
@@ -42,6 +43,11 @@ class Table:
     rows: Iterator[Row]
     separator: str = ""
     sheet: str = ""
+    source: Source | None = None
+
+    def tell(self, choice: str) -> None:
+        if self.source:
+            self.source.tell(choice)
 
     def column(self, *names: str) -> int | None:
         """Where the first of these names stands, whatever its case, spaces and punctuation."""
@@ -65,19 +71,16 @@ class Table:
         return found
 
 
-def column_key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold()) or name
-
-
 def read_table(
     path: PathLike | Source,
     names: Iterable[str],
     *,
+    hints: Iterable[str] = (),
     header_optional: bool = False,
     quoted: bool = True,
     on_skip: Callable[[InputError], None] | None = None,
 ) -> Table:
-    """Open a table whose header is the early row that holds most of `names`.
+    """Open a table whose header is the early row that holds most of `names`, or else of `hints`.
 
     If no row holds any, the first full row is the header, or with `header_optional` there is none.
     With `quoted=False`, quotes in a tab-separated file are plain text, unless its header is quoted
@@ -85,7 +88,7 @@ def read_table(
     A row that is broken, or wider than the header, goes to `on_skip` or raises.
     """
     source = path if isinstance(path, Source) else Source(path)
-    wanted = {column_key(name) for name in names}
+    wanted = HeaderFinder(names, hints)
     skip = on_skip or fail
     separator = sheet = ""
     if source.magic.startswith(b"\xd0\xcf\x11\xe0"):
@@ -99,54 +102,39 @@ def read_table(
     early = list(islice(rows, HEADER_ROWS))
     if not early:
         raise InputError("the file is empty", source.path)
-    (named, *_), at = _find_header(early, wanted)
+    at, named, _ = wanted.find(early)
     if header_optional and not named:
-        return Table(source.path, [], 0, chain(early, rows), separator, sheet)
+        return Table(source.path, [], 0, chain(early, rows), separator, sheet, source)
     line, header = early[at]
     body = _fitted(chain(early[at + 1 :], rows), header, bool(separator), source.path, skip)
-    return Table(source.path, header, line, body, separator, sheet)
+    return Table(source.path, header, line, body, separator, sheet, source)
 
 
 def _text_rows(
     lines: Iterable[str], separator: str, plain_width: int, path: Path, skip: Callable[[InputError], None]
 ) -> Iterator[Row]:
-    for line, written, _, unclosed in split_records(lines, separator, plain_width):
-        if unclosed and separator != "\t":
-            skip(InputError("a quote opens a cell and is not closed at its end", path, line))
+    for line, written, _, fault in split_records(lines, separator, plain_width):
+        if fault and separator != "\t":
+            skip(InputError(fault, path, line))
             continue
         cells = [(cell if plain_width else unquote(cell)).strip() for cell in written]
         if any(cells):
             yield Row(line, cells)
 
 
-def _find_header(rows: list[Row], wanted: set[str]) -> tuple[tuple[int, int], int]:
-    """How much the rows look like a table, and which is its header."""
-    if not rows:
-        return (0, 0), 0
-    filled = [sum(map(bool, cells)) for _, cells in rows]
-    named = [len(wanted & {column_key(cell) for cell in cells if len(cell) < 200}) for _, cells in rows]
-    if any(named):
-        at = max(range(len(rows)), key=lambda i: (named[i], filled[i]))
-        return (named[at], filled[at]), at
-    width, count = Counter(filled).most_common(1)[0]
-    return (0, count if width > 1 else 0), next(i for i, n in enumerate(filled) if n >= width)
-
-
-def _best_separator(source: Source, wanted: set[str]) -> tuple[str, list[str]]:
+def _best_separator(source: Source, wanted: HeaderFinder) -> tuple[str, list[str]]:
     """The separator, and the header's cells as they are written."""
     trials = []
     for separator in SEPARATORS:
         records = split_records(io.StringIO(source.head, newline=""), separator)
         early = list(islice((r for r in records if any(map(str.strip, r.cells))), HEADER_ROWS))
-        likeness, at = _find_header(
-            [Row(r.line, [unquote(c).strip() for c in r.cells]) for r in early], wanted
-        )
+        at, _, likeness = wanted.find([(r.line, [unquote(c).strip() for c in r.cells]) for r in early])
         trials.append((likeness, early[at].cells if early else [""], separator))
     _, header, separator = max(trials, key=lambda trial: (trial[0], len(trial[1]) > 1))
     return separator if len(header) > 1 else NO_SEPARATOR, header
 
 
-def _best_sheet(source: Source, wanted: set[str]) -> tuple[str, Iterator[Row]]:
+def _best_sheet(source: Source, wanted: HeaderFinder) -> tuple[str, Iterator[Row]]:
     from rysann.formats.tables.workbook import read_sheets
 
     every = read_sheets(source)
@@ -158,7 +146,7 @@ def _best_sheet(source: Source, wanted: set[str]) -> tuple[str, Iterator[Row]]:
     for name, _, numbered in offered:
         rows = map(Row._make, numbered)
         if early := list(islice(rows, HEADER_ROWS)):
-            sheets.append((_find_header(early, wanted)[0][0], name, chain(early, rows)))
+            sheets.append((wanted.find(early).likeness[:2], name, chain(early, rows)))
     if not sheets:
         fault = "no visible sheet" if source.sheet is None else f"no sheet {source.sheet!r}"
         names = ", ".join(repr(sheet.name) + " (hidden)" * sheet.hidden for sheet in every)
@@ -167,7 +155,7 @@ def _best_sheet(source: Source, wanted: set[str]) -> tuple[str, Iterator[Row]]:
     others = [repr(name) for _, name, _ in sheets if name != best]
     others += [f"{sheet.name!r} (hidden)" for sheet in every if sheet.hidden and source.sheet is None]
     if others:
-        rivals = any(named or not best_named for named, name, _ in sheets if name != best)
+        rivals = any(any(named) or not any(best_named) for named, name, _ in sheets if name != best)
         choice = f"only the sheet {best!r} is read, not {', '.join(others)}; --sheet names another"
         source.tell(choice, logging.WARNING if rivals else logging.INFO)
     return best, best_rows
@@ -180,8 +168,10 @@ def _fitted(
     for row in rows:
         cells = row.cells
         if len(cells) != width:
-            if is_text and any(cells[width:]):
-                message = f"{len(cells)} cells under {width} columns; quote a cell that holds the separator"
+            # Codes are written beyond a row that is too long, which then ends under a column with no name.
+            if is_text and (any(cells[width:]) or (cells[-1] and not header[len(cells) - 1] and header[-1])):
+                columns = sum(map(bool, header[: len(cells)])) if len(cells) < width else width
+                message = f"{len(cells)} cells under {columns} columns; quote a cell that holds the separator"
                 skip(InputError(message, path, row.line))
                 continue
             row = Row(row.line, (cells + [""] * width)[:width])

@@ -1,16 +1,29 @@
 """Excel workbooks."""
 
+import datetime
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rysann.errors import InputError
 from rysann.formats.source import Source
 
 MAX_UNPACKED_BYTES = 1 << 30
+# Other kinds of ZIP file, by a part that each holds.
+NO_WORKBOOKS = {
+    "content.xml": "an OpenDocument file; save a spreadsheet as .xlsx or CSV, and a text as .txt",
+    "xl/workbook.bin": "a binary workbook; save it as .xlsx or CSV",
+    "Index/Document.iwa": "a Numbers or Pages file; export it as .xlsx, CSV or .txt",
+    "word/document.xml": "a Word file; save its text as .txt or its questions as a table",
+}
+_LITERAL = r'"[^"]*"|\\.|[ ()/:-]'
+# The number formats that ids have, such as 000, "Q"00, 000-00 and 0.00.
+ID_FORMAT = re.compile(rf"((?:{_LITERAL}|0)++)(?:\.(0+))?")
 
 
 class Sheet(NamedTuple):
@@ -24,7 +37,10 @@ def read_sheets(source: Source) -> list[Sheet]:
 
     stream = io.BytesIO(source.data())
     with _as_input_error(source), warnings.catch_warnings(action="ignore"):
-        if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > MAX_UNPACKED_BYTES:
+        archive = zipfile.ZipFile(stream)
+        for part in NO_WORKBOOKS.keys() & archive.namelist():
+            raise source.error(NO_WORKBOOKS[part])
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB")
         book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
     return [Sheet(each.title, each.sheet_state != "visible", _rows(each, source)) for each in book.worksheets]
@@ -34,6 +50,8 @@ def read_sheets(source: Source) -> list[Sheet]:
 def _as_input_error(source: Source) -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except Exception as error:  # openpyxl lets every error of zipfile and of its XML parser through.
         reason = " ".join(str(error).split())[:200]
         raise InputError(f"cannot read it as an xlsx workbook: {reason}", source.path) from error
@@ -42,13 +60,36 @@ def _as_input_error(source: Source) -> Iterator[None]:
 def _rows(sheet: Any, source: Source) -> Iterator[tuple[int, list[str]]]:
     sheet.reset_dimensions()  # Some writers state them wrongly.
     with _as_input_error(source):
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            cells = [_cell(value) for value in values]
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            cells = [_shown(cell) for cell in row]
             if any(cells):
                 yield number, cells
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value).replace("_x000D_", "\r").strip()
+def _shown(cell: Any) -> str:
+    """A cell as it is displayed, but never rounded."""
+    value = cell.value
+    if value is None or isinstance(value, str):
+        return (value or "").replace("_x000D_", "\r").strip()
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    written = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if not re.fullmatch(r"[\d.]+", written) or not (layout := _layout(cell.number_format)):
+        return written
+    places, decimals = layout
+    whole, _, fraction = written.partition(".")
+    digits = list(whole.zfill(places.count(None)))
+    spare = len(digits) - places.count(None)
+    digits[: spare + 1] = ["".join(digits[: spare + 1])]  # The first place takes any further digits.
+    shown = "".join(digits.pop(0) if place is None else place for place in places)
+    return f"{shown}.{fraction.ljust(decimals, '0')}".removesuffix(".").strip()
+
+
+@lru_cache(maxsize=256)
+def _layout(number_format: str) -> tuple[list[str | None], int] | None:
+    """What stands before the decimal point, with None for each digit, and the number of decimals."""
+    if not (found := ID_FORMAT.fullmatch(number_format.partition(";")[0])):
+        return None
+    marks = re.findall(f"{_LITERAL}|0", found[1])
+    places = [None if mark == "0" else mark.removeprefix("\\").strip('"') for mark in marks]
+    return (places, len(found[2] or "")) if None in places else None

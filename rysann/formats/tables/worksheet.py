@@ -4,13 +4,14 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from lxml import etree
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils import column_index_from_string, get_column_letter
+from openpyxl.worksheet.cell_range import CellRange
 
 from rysann.errors import InputError
 from rysann.formats.source import Source
@@ -40,16 +41,28 @@ def write_rows(path: Path, rows: Iterable[Sequence[object]]) -> None:
         book.save(path)  # Also after a failure: it removes openpyxl's own scratch file.
 
 
-def with_cells(source: Source, sheet: str, values: Mapping[int, Mapping[int, str]], old_width: int) -> bytes:
-    """The workbook with these values, by row number and column index. Columns from `old_width` on are new."""
+def used_width(source: Source, sheet: str, first_row: int) -> int:
+    """The columns up to the last value, formula or merged cell, from this row down."""
+    archive = zipfile.ZipFile(io.BytesIO(source.data()))
+    root = parse_xml(archive.read(_sheet_part(archive, sheet, source)), source.path)
+    rows = (_cells(row) for number, row in _rows(root) if number >= first_row)
+    filled = [column + 1 for cells in rows for column, cell in cells.items() if len(cell)]
+    return max(filled + [block.max_col for block in _merged(root) if block.max_row >= first_row], default=0)
+
+
+def with_cells(source: Source, sheet: str, values: Mapping[int, Mapping[int, str]]) -> bytes:
+    """The workbook with these values, by row number and column index."""
     old, result = zipfile.ZipFile(io.BytesIO(source.data())), io.BytesIO()
     name = _sheet_part(old, sheet, source)
     root = parse_xml(old.read(name), source.path)
-    number = 0
-    for row in root.iterfind("{*}sheetData/{*}row"):
-        number = int(row.get("r", number + 1))
+    last = max(values, default=0)
+    for block in _merged(root):
+        rows = (values.get(number, ()) for number in range(block.min_row, min(block.max_row, last) + 1))
+        if any(block.min_col <= column + 1 <= block.max_col for row in rows for column in row):
+            raise source.error(f"codes would go into the merged cells {block.coord}; unmerge them")
+    for number, row in _rows(root):
         if number in values:
-            _fill(row, number, values[number], old_width, source)
+            _fill(row, number, values[number], source)
     for size in root.iterfind("{*}dimension"):
         if corner := re.fullmatch(r"(?:[A-Z]+\d+:)?([A-Z]+)(\d+)", size.get("ref", "")):
             width = max([column_index_from_string(corner[1]), *(max(row) + 1 for row in values.values())])
@@ -75,21 +88,33 @@ def _sheet_part(archive: zipfile.ZipFile, sheet: str, source: Source) -> str:
     return related(book, "Id", "/" + next(value for key, value in entry.items() if key.endswith("}id")))
 
 
-def _fill(row: Element, number: int, values: Mapping[int, str], old_width: int, source: Source) -> None:
-    namespace = row.tag.removesuffix(local_name(row))
+def _merged(root: Element) -> list[CellRange]:
+    ranges = (block.get("ref", "") for block in root.iterfind("{*}mergeCells/{*}mergeCell"))
+    return [CellRange(ref) for ref in ranges if re.fullmatch(r"[A-Z]{1,3}[1-9]\d*:[A-Z]{1,3}[1-9]\d*", ref)]
+
+
+def _rows(root: Element) -> Iterator[tuple[int, Element]]:
+    number = 0
+    for row in root.iterfind("{*}sheetData/{*}row"):
+        yield (number := int(row.get("r", number + 1))), row
+
+
+def _cells(row: Element) -> dict[int, Element]:
     cells, column = {}, -1
     for cell in row.iterfind("{*}c"):
-        column = (
-            column_index_from_string(cell.get("r").rstrip("0123456789")) - 1 if cell.get("r") else column + 1
-        )
+        letters = cell.get("r", "").rstrip("0123456789")
+        column = column_index_from_string(letters) - 1 if letters else column + 1
         cells[column] = cell
+    return cells
+
+
+def _fill(row: Element, number: int, values: Mapping[int, str], source: Source) -> None:
+    namespace, cells = row.tag.removesuffix(local_name(row)), _cells(row)
     for column, value in values.items():
         place = f"{get_column_letter(column + 1)}{number}"
         cell = cells.setdefault(column, etree.Element(f"{namespace}c"))
-        if cell.find("{*}f") is not None or (column >= old_width and len(cell)):
-            raise InputError(
-                f"codes would overwrite a formula or a value with no heading in {place}", source.path
-            )
+        if cell.find("{*}f") is not None:
+            raise source.error(f"codes would overwrite the formula in {place}")
         cell[:] = []
         cell.attrib.update({"r": place, "t": "inlineStr"})
         etree.SubElement(etree.SubElement(cell, f"{namespace}is"), f"{namespace}t").text = legal(value)[

@@ -48,7 +48,7 @@ FHIR = """{
 REDCAP = (
     '"Variable / Field Name","Form Name","Field Type","Field Label",'
     '"Choices, Calculations, OR Slider Labels","Field Annotation"\r\n'
-    'fever,Entry,radio,"<b>Any</b> [name]&nbsp;fever?","1, High","@HIDDEN UMLS: C0015967"\r\n'
+    'fever,Entry,radio,"<b>Any</b> [age]&nbsp;fever?","1, High","@HIDDEN UMLS: C0015967"\r\n'
     'age,Entry,calc,Age <18 or >65,"round([a], 1)",\r\n'
 )
 TABLE = "form,item_id,question,concepts\nEntry,fever,Any fever?,UMLS:C0015967\nEntry,age,Age <18 or >65,\n"
