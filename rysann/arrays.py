@@ -5,12 +5,12 @@ from dataclasses import fields, replace
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
+
+from rysann.kernels.dispatch import Kernel
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
-# Compiled once, and cached on disk.
-kernel: Any = njit(cache=True, nogil=True)
+kernel: Any = Kernel
 
 
 class Columns:
@@ -106,8 +106,9 @@ def extend_key(keys: np.ndarray, words: np.ndarray) -> np.ndarray:
 
 @kernel
 def phrase_keys(words: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
-    keys = np.zeros(len(first), np.uint64)
+    keys = np.empty(len(first), np.uint64)
     for row in range(len(first)):
+        keys[row] = 0
         for token in range(first[row], last[row]):
             keys[row] = keys[row] * _MULTIPLIER + words[token]
     return keys

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.speed import growth, throughput
 from benchmarks.speed.workloads import Bench
-from rysann.vocabulary.index_cache import cache_folder
+from rysann.caches import cache_folder
 
 PARTS = {
     part.__name__: part

@@ -1,5 +1,6 @@
 """The `rysann` command. Commands import what they need when they run, so that help and mistakes are quick."""
 
+import gc
 import io
 import os
 import signal
@@ -13,6 +14,9 @@ MISTAKE, SKIPPED = 2, 3
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    if arguments is None:
+        # Importing and compiling make many objects that stay, and collecting often would cost a tenth.
+        gc.set_threshold(100_000)
     import typer
 
     from ensemble.cli.commands import app

@@ -119,10 +119,8 @@ class Vocabulary(Filters):
     vocab: Annotated[Texts, _in("Vocabulary", "V", _VOCAB)] = None
 
     def open(self) -> "rysann.Vocabulary":
-        from ensemble.cli.compiling import announce_compiling
         from rysann import Vocabulary
 
-        announce_compiling()
         vocabulary = Vocabulary.open(self.vocab, **self.keywords())
         log.info("Vocabulary: %r", vocabulary)
         return vocabulary

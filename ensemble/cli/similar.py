@@ -19,12 +19,10 @@ def similar(
     output: Annotated[str | None, option("--output", "-o", metavar="OUT", help=_OUTPUT)] = None,
 ) -> None:
     """List the library's questions that are most like each question."""
-    from ensemble.cli.compiling import announce_compiling
     from rysann.formats.reading import counted
 
     check_output(output, *inputs, *library, *vocab or ())
     documents = columns.read(inputs)
-    announce_compiling()
     opened = columns.library(library, columns.answers)
     opened.write_similar(output, documents, top, Vocabulary(vocab=vocab).open() if vocab else None)
     if output not in (None, "-"):

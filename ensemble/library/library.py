@@ -18,13 +18,13 @@ from ensemble.library.entries import Entry, entries_of, keys_of, read_entries, r
 from ensemble.library.listing import Similar, write_similar
 from ensemble.members.meaning.encoder import shipped_encoder
 from rysann.arrays import locate, offsets_of, run_ranks
+from rysann.caches import cache_path
 from rysann.documents import Document, batches
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.formats.frames import as_documents
 from rysann.formats.reading import counted
 from rysann.vocabulary.index import encode_strings, string_keys
-from rysann.vocabulary.index_cache import cache_folder
 from rysann.vocabulary.store import EmbeddedStore, write_index
 from rysann.vocabulary.vocabulary import Vocabulary
 
@@ -140,7 +140,7 @@ class Library:
         on_skip: Callable[[InputError], None] | None,
     ) -> None:
         recipe = json.dumps([LIBRARY_FORMAT, shipped_encoder().digest, options, [*map(_identity, paths)]])
-        cached = cache_folder() / "libraries" / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.library"
+        cached = cache_path("libraries", f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.library")
         if cached.is_file():
             try:
                 return self._map(EmbeddedStore(cached))

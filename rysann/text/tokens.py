@@ -151,9 +151,9 @@ def _character_classes() -> np.ndarray:
 @kernel
 def _scan(points: np.ndarray, classes: np.ndarray, origins: np.ndarray) -> tuple[np.ndarray, ...]:
     size = len(points)
-    kinds = np.full(size + 3, _BLANK, np.uint8)
-    for at in range(size):
-        kinds[at] = classes[min(points[at], 0xFFFF)]
+    kinds = np.empty(size + 3, np.uint8)
+    for at in range(size + 3):
+        kinds[at] = classes[min(points[at], 0xFFFF)] if at < size else _BLANK
     start, end, document = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
     gaps = np.empty(size + 1, np.uint8)
     count, at, text, gap, newlines = 0, 0, -1, GLUED, 0
@@ -221,7 +221,9 @@ def _intern(points: np.ndarray, start: np.ndarray, end: np.ndarray) -> tuple[np.
     size = 4
     while size < 2 * len(start):
         size *= 2
-    slots = np.full(size, -1, np.int32)
+    slots = np.empty(size, np.int32)
+    for slot in range(size):
+        slots[slot] = -1
     keys, firsts = np.empty(len(start), np.uint64), np.empty(len(start), np.int64)
     word = np.empty(len(start), np.int64)
     count = 0

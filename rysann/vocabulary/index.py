@@ -71,8 +71,9 @@ def string_keys(offsets: np.ndarray, data: np.ndarray) -> np.ndarray:
 
 @kernel
 def _fnv(offsets: np.ndarray, data: np.ndarray) -> np.ndarray:
-    keys = np.full(len(offsets) - 1, 0xCBF29CE484222325, np.uint64)
+    keys = np.empty(len(offsets) - 1, np.uint64)
     for row in range(len(keys)):
+        keys[row] = np.uint64(0xCBF29CE484222325)
         for at in range(offsets[row], offsets[row + 1]):
             keys[row] = (keys[row] ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
     return keys
@@ -80,10 +81,12 @@ def _fnv(offsets: np.ndarray, data: np.ndarray) -> np.ndarray:
 
 @kernel
 def _joined(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    size = 0
     for row in range(len(starts)):
+        size += ends[row] - starts[row]
         if not 0 <= starts[row] <= ends[row] <= len(values):
             raise IndexError("the index is damaged; build it again")
-    joined, size = np.empty((ends - starts).sum(), values.dtype), 0
+    joined, size = np.empty(size, values.dtype), 0
     for row in range(len(starts)):
         for value in values[starts[row] : ends[row]]:
             joined[size] = value

@@ -11,8 +11,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
+from rysann.caches import cache_folder, cache_path
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.vocabulary.publishers import PUBLISHED
@@ -31,10 +30,6 @@ _SAMPLED = 1 << 16
 # The address itself is not shown, since it may hold a password.
 _NOT_MONGO = "a vocabulary's address must start with mongodb:// or mongodb+srv://"
 _NO_FILTERS: Filters = {"roots": [], "types": [], "sources": [], "language": "ENG"}
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("RYSANN_CACHE") or platformdirs.user_cache_dir("rysann", appauthor=False))
 
 
 def download_path(name: str) -> Path:
@@ -226,8 +221,9 @@ def _cache_paths(paths: Sequence[Path], filters: Filters) -> list[Path]:
         raise InputError(f"cannot read it: {error.strerror}", error.filename) from error
     revisions = product(*(range(1, last + 1) for last in (INDEX_FORMAT, BUILD_REVISION, READER_REVISION)))
     recipes = (json.dumps([*revision, filters, identities]).encode() for revision in revisions)
-    folder = cache_folder() / "indexes"
-    return [folder / f"{hashlib.sha256(recipe).hexdigest()[:32]}.index" for recipe in recipes]
+    *outdated, present = (f"{hashlib.sha256(recipe).hexdigest()[:32]}.index" for recipe in recipes)
+    path = cache_path("indexes", present)
+    return [*map(path.with_name, outdated), path]
 
 
 def _identity(path: Path) -> list[Any]:

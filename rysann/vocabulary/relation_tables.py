@@ -76,9 +76,11 @@ def _short_lexicons(
 
     Neighbours with the fewest relations come first: they say the most, and a hub says nothing.
     """
-    rows = np.full((len(offsets) - 1, LEXICON_STEMS + LEXICON_NEIGHBOURS), -1, np.int32)
+    rows = np.empty((len(offsets) - 1, LEXICON_STEMS + LEXICON_NEIGHBOURS), np.int32)
     closest, degrees = np.empty(LEXICON_STEMS + 1, np.int64), np.empty(LEXICON_STEMS + 1, np.int64)
     for concept in range(len(rows)):
+        for column in range(rows.shape[1]):
+            rows[concept, column] = -1
         count = 0
         for at in range(offsets[concept], offsets[concept + 1]):
             other = neighbours[at]

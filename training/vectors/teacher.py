@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from rysann.caches import cache_folder
 from rysann.files import replacing
-from rysann.vocabulary.index_cache import cache_folder
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _LONGEST, _TOKENS_AT_ONCE = 40, 1024

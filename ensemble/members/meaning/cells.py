@@ -33,13 +33,10 @@ def nearest_centres(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return np.concatenate([(part @ columns).argmax(axis=1).astype(np.int32) for part in parts])
 
 
-@kernel
 def _cell_sums(vectors: np.ndarray, cell: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    sums = centres.astype(np.int64)  # so that an empty cell stays where it is
-    for row in range(len(vectors)):
-        for at in range(vectors.shape[1]):
-            sums[cell[row], at] += vectors[row, at]
-    return sums
+    """With the centre, so that an empty cell stays where it is."""
+    members = np.split(vectors[cell.argsort()], np.bincount(cell, minlength=len(centres)).cumsum()[:-1])
+    return centres + np.array([each.sum(axis=0) for each in members])
 
 
 @kernel

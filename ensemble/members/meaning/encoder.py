@@ -80,7 +80,10 @@ def shipped_encoder() -> Encoder:
 
 def unit(sums: np.ndarray) -> np.ndarray:
     """Rows scaled to `LENGTH`, as int8. A row of zeros stays so."""
-    return _unit_rows(np.ascontiguousarray(sums, np.float64))
+    sums = np.asarray(sums, np.float64)
+    lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums))
+    scaled = sums * (LENGTH / np.where(lengths, lengths, np.inf))[:, None]
+    return np.rint(scaled, out=scaled).astype(np.int8)
 
 
 def cosines(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -93,21 +96,14 @@ def phrase_vectors(vectors: np.ndarray, word: np.ndarray, first: np.ndarray, las
     """`unit` of the sum of vectors[word[first:last]] for each phrase, without the sums in memory."""
     phrases, total = np.empty((len(first), vectors.shape[1]), np.int8), np.empty(vectors.shape[1])
     for phrase in range(len(first)):
-        total[:] = 0
+        for at in range(len(total)):
+            total[at] = 0
         for token in range(first[phrase], last[phrase]):
             vector = vectors[word[token]]
             for at in range(len(total)):
                 total[at] += vector[at]
         _scale(total, phrases[phrase])
     return phrases
-
-
-@kernel
-def _unit_rows(sums: np.ndarray) -> np.ndarray:
-    rows = np.empty(sums.shape, np.int8)
-    for row in range(len(sums)):
-        _scale(sums[row], rows[row])
-    return rows
 
 
 @kernel

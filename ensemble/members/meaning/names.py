@@ -18,10 +18,10 @@ import numpy as np
 from ensemble.members.meaning.cells import SAMPLED_A_CELL, cell_count, k_means, nearest_centres, search
 from ensemble.members.meaning.encoder import Encoder, cosines, shipped_encoder
 from rysann.arrays import offsets_of, scramble
+from rysann.caches import cache_path
 from rysann.errors import InputError
 from rysann.progress import track
 from rysann.vocabulary.index import Index
-from rysann.vocabulary.index_cache import cache_folder
 from rysann.vocabulary.store import EmbeddedStore, Store, write_index
 
 log = logging.getLogger("rysann")
@@ -83,9 +83,7 @@ def name_vectors(index: Index) -> NameVectors:
 
 def _cached(index: Index, encoder: Encoder) -> Arrays:
     recipe = [VECTORS_FORMAT, encoder.digest, _identity(index.store)]
-    path = (
-        cache_folder() / "vectors" / f"{hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:32]}.vectors"
-    )
+    path = cache_path("vectors", f"{hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:32]}.vectors")
     try:
         if path.is_file():
             arrays = _read(path)

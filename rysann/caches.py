@@ -1,0 +1,52 @@
+"""Where rysann keeps what it can make again: indexes, vectors and compiled code."""
+
+import atexit
+import getpass
+import os
+import shutil
+import stat
+import tempfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("RYSANN_CACHE") or platformdirs.user_cache_dir("rysann", appauthor=False))
+
+
+def cache_path(kind: str, name: str) -> Path:
+    """In the cache folder, unless that is the default one, lacks the file and is read-only."""
+    path = cache_folder() / kind / name
+    if os.environ.get("RYSANN_CACHE") or os.path.exists(path) or is_writable(path.parent):
+        return path
+    return spare_folder() / kind / name
+
+
+def is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
+
+
+@cache
+def spare_folder() -> Path:
+    """A temporary folder that later runs find again. Compiled code runs from it, so it must be ours alone."""
+    posix = hasattr(os, "getuid")
+    folder = Path(tempfile.gettempdir(), f"rysann-{os.getuid() if posix else getpass.getuser()}")
+    with suppress(OSError):
+        folder.mkdir(0o700, exist_ok=True)
+        status = folder.lstat()
+        if not posix or (status.st_uid, status.st_mode & ~stat.S_ISGID) == (
+            os.getuid(),
+            stat.S_IFDIR | 0o700,
+        ):
+            return folder
+    folder = Path(tempfile.mkdtemp(prefix="rysann-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
