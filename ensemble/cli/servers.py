@@ -39,11 +39,15 @@ def review(
     import sys
 
     from ensemble import web
+    from ensemble.web.review_page import settings
     from rysann.formats import read_documents
 
+    remembered = settings.recall(path := settings.review_file(form, decisions))
+    columns = Columns(**settings.reading_options(asdict(columns), remembered))
     # The page reads the form itself, and names the bad documents then.
     documents = read_documents(form, **asdict(columns), on_skip=lambda error: None) if tools.paths() else []
-    opened = vocabulary.open()
+    earlier = settings.remembered_index(remembered, path) if vocabulary == Vocabulary() else None
+    opened = (Vocabulary(vocab=[earlier]) if earlier else vocabulary).open()
     web.review(
         members.ensemble(
             opened, tools.read(documents, opened), **fusion.keywords(columns), **asdict(excluding)

@@ -11,7 +11,7 @@ from rysann.files import PathLike
 
 
 class JudgedQuestion(NamedTuple):
-    """`whole` means that a person confirmed the question, so that it has no codes beyond `confirmed`."""
+    """`whole` means that a person confirmed the question and skipped nothing, so it has no other codes."""
 
     id: str
     text: str
@@ -40,7 +40,8 @@ def read_review(path: PathLike, current: Callable[[Sequence[str]], list[str]] = 
         confirmed, rejected = (
             frozenset(id for id in verdicts if verdicts[id] == action) for action in ("accept", "reject")
         )
-        if (whole := key in ledger.confirmed) or confirmed or rejected:
+        whole = key in ledger.confirmed and "skip" not in verdicts.values()
+        if whole or confirmed or rejected:
             wording = (question.id, question.text, question.context or "", question.form)
             judged.append(JudgedQuestion(*wording, confirmed, rejected, whole, bool(question.given)))
     return judged

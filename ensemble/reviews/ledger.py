@@ -1,46 +1,56 @@
 """The decisions in force: what is left of the stored entries after changes of mind and undos."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from ensemble.reviews.store import Entry, Store
 
 JUDGEMENTS = ("accept", "reject")
+EXCLUSIONS = ("exclude", "include")
 
 
 class Ledger:
-    """Questions go by their lasting keys. `verdicts` has current concept ids, whatever release was judged."""
+    """Questions go by their lasting keys. `current` turns stored concept ids into today's."""
 
     def __init__(self, store: Store, current: Callable[[Sequence[str]], list[str]]):
         self._store, self._current = store, current
         self._history: dict[int, list[tuple[str, Entry]]] = defaultdict(list)
-        self.steps: dict[int, Entry] = {}
-        self.undone: dict[int, Entry] = {}
+        self._exclusions: list[tuple[str, Entry]] = []
+        self._checks: dict[tuple[int, str], None] = {}
+        self.steps: dict[int, list[Entry]] = {}
+        self.undone: set[int] = set()
         self.verdicts: dict[int, dict[str, Entry]] = {}
         self.confirmed: dict[int, Entry] = {}
+        self.excluded: dict[str, Entry] = {}
+        # For each question, where its judgements came from: other questions, or None for itself.
+        self.sources: dict[int, set[int | None]] = {}
         self.revision = 0
         self.requests = 0
-        self._checks: dict[tuple[int, str], None] = {}
 
     def catch_up(self) -> set[int]:
         """Read what this or another process has stored since last time. Returns the questions touched."""
         entries = self._store.entries(self.revision)
         if not entries:
             return set()
-        ids = self._current([entry.concept_id for entry in entries])
-        for concept_id, entry in zip(ids, entries, strict=True):
+        touched = {entry.question for entry in entries}
+        for concept_id, entry in zip(self._current([e.concept_id for e in entries]), entries, strict=True):
             asked = entry.route in ("informative", "check")
             if entry.undoes is not None:
-                self.undone[entry.undoes] = entry
+                self.undone.add(entry.undoes)
                 self.requests -= asked
+                touched.update(each.question for each in self.steps.get(entry.undoes, ()))
                 continue
-            self.steps[entry.step] = entry
+            self.steps.setdefault(entry.step, []).append(entry)
+            if entry.action in EXCLUSIONS:
+                self._exclusions.append((concept_id, entry))
+                continue
             self.requests += asked
             self._history[entry.question].append((concept_id, entry))
             if entry.route == "check":
                 self._checks[entry.question, concept_id] = None
         self.revision = entries[-1].step
-        touched = {entry.question for entry in entries}
+        last = {id: entry for id, entry in self._exclusions if entry.step not in self.undone}
+        self.excluded = {id: entry for id, entry in last.items() if entry.action == "exclude"}
         for question in touched:
             self._replay(question)
         return touched
@@ -55,11 +65,14 @@ class Ledger:
         answers = (self.verdicts[question].get(concept_id) for question, concept_id in self._checks)
         return [entry.action == "accept" for entry in answers if entry and entry.action in JUDGEMENTS]
 
-    def latest(self) -> Entry | None:
-        return next((e for step, e in reversed(self.steps.items()) if step not in self.undone), None)
+    def latest(self, questions: Container[int], reviewer: str | None = None) -> Entry | None:
+        """The first entry of the last step in force on one of these questions, by this reviewer or any."""
+        firsts = (entries[0] for step, entries in reversed(self.steps.items()) if step not in self.undone)
+        return next((e for e in firsts if e.question in questions and reviewer in (None, e.reviewer)), None)
 
     def _replay(self, question: int) -> None:
         verdicts = self.verdicts[question] = {}
+        sources = self.sources[question] = set()
         self.confirmed.pop(question, None)
         for concept_id, entry in self._history[question]:
             if entry.step in self.undone:
@@ -71,3 +84,5 @@ class Ledger:
                 self.confirmed.pop(question, None)
             else:
                 verdicts[concept_id] = entry
+            if entry.action != "skip":
+                sources.add(entry.copied_from)

@@ -1,7 +1,7 @@
 """Which question of an edited form is which question of the earlier one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from rysann.documents import Document
@@ -22,41 +22,70 @@ class Question(NamedTuple):
     given: tuple[str, ...] = ()
 
 
+Trait = Callable[[Question | Document], object]
+
+
 def pair_questions(known: Sequence[Question], documents: Sequence[Document]) -> list[int | None]:
     """Each document's earlier key, or None if it is new.
 
     The wording must agree apart from case and spacing: one changed character turns type 1 into type 2.
+    So must the question of an answer choice and the heading of a matrix row, where both sides have one.
     """
-    keys: list[int | None] = [None] * len(documents)
+    every, keys = dict(enumerate(documents)), dict[int, int]()
+    rows = _count_rows([q for q in known if q.position is not None]) and _count_rows(documents)
+    _pair([q for q in known if q.context is not None], every, keys, rows, _in_context)
+    # Format 1 kept no context. There a choice keeps its decisions if its question was in the form.
+    asked = {_plain(question.text) for question in known} | {""}
+    placed = {place: d for place, d in every.items() if not d.is_answer or _plain(d.context) in asked}
+    _pair([q for q in known if not q.context], placed, keys, rows, _alone)
+    bare = {place: d for place, d in every.items() if not d.context}
+    _pair([q for q in known if q.context], bare, keys, rows, _alone)
+    return [keys.get(place) for place in every]
+
+
+def _pair(
+    known: Sequence[Question],
+    documents: Mapping[int, Document],
+    keys: dict[int, int],
+    ids_count_rows: bool,
+    wording: Trait,
+) -> None:
+    """Add to `keys`, which go by the documents' places. Likelier pairs are made first."""
     present = [question for question in known if question.position is not None]
 
-    def pair(among: Sequence[Question], trait: Callable[[Question | Document], object], whole: bool) -> None:
-        taken = set(keys)
+    def pair(among: Sequence[Question], trait: Trait, whole: bool) -> None:
+        taken = set(keys.values())
         groups: dict[object, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for question in among:
             if question.key not in taken:
-                groups[trait(question), _wording(question)][0].append(question.key)
-        for place, document in enumerate(documents):
-            if keys[place] is None:
-                groups[trait(document), _wording(document)][1].append(place)
+                groups[trait(question), wording(question)][0].append(question.key)
+        for place, document in documents.items() if groups else ():
+            if place not in keys:
+                groups[trait(document), wording(document)][1].append(place)
         for earlier, places in groups.values():
             if not whole or len(earlier) == len(places):
-                for key, place in zip(earlier, places, strict=False):
-                    keys[place] = key
+                keys.update(zip(places, earlier, strict=False))
 
     # Ids that only count rows shift when a row is added, so there the order of equal questions says more.
-    if _count_rows(present) and _count_rows(documents):
+    if ids_count_rows:
         pair(present, lambda question: question.form, whole=True)
     for among in (present, known):
         pair(among, lambda question: question.id, whole=False)
     for among in (present, known):
         pair(among, lambda question: question.form, whole=False)
         pair(among, lambda question: None, whole=True)
-    return keys
 
 
-def _wording(question: Question | Document) -> str:
-    return " ".join(question.text.casefold().split())
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _alone(question: Question | Document) -> str:
+    return _plain(question.text)
+
+
+def _in_context(question: Question | Document) -> tuple[str, str]:
+    return _plain(question.text), _plain(question.context or "")
 
 
 def _count_rows(questions: Sequence[Question | Document]) -> bool:

@@ -29,6 +29,7 @@ _UPGRADES = (
         "ALTER TABLE decisions ADD COLUMN doc_id TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE decisions ADD COLUMN text TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE decisions ADD COLUMN context TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE decisions ADD COLUMN suggested INTEGER",
         "UPDATE decisions SET (doc_id, text) = (SELECT doc_id, text FROM questions WHERE key = question)",
     ),
 )

@@ -1,10 +1,11 @@
 """The review's SQLite file. Decisions are only ever added, so the file is also the audit trail."""
 
+import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ensemble.reviews import schema
 from ensemble.reviews.revisions import Question, pair_questions
@@ -16,9 +17,9 @@ from rysann.files import PathLike
 class Entry(NamedTuple):
     """The entries of one `step` were made by one key press, and are undone together.
 
-    `action` is accept, reject, skip or clear for a concept, confirm for a question, or undo for a step.
-    `route` says how the person came to it: form, informative, check or search.
-    The last three fields describe the question as it was then.
+    `action` is accept, reject, skip, clear, exclude or include for a concept, confirm for a question, or
+    undo for a step. `route` says how the person came to it: form, informative, check, search or copy.
+    The probability, the question's id, text and context, and `suggested` are as the person saw them.
     """
 
     step: int
@@ -36,6 +37,7 @@ class Entry(NamedTuple):
     doc_id: str = ""
     text: str = ""
     context: str = ""
+    suggested: bool | None = None
 
 
 class Store:
@@ -56,6 +58,16 @@ class Store:
 
     def close(self) -> None:
         self._database.close()
+
+    def settings(self) -> dict[str, Any]:
+        with self._explained():
+            rows = self._database.execute("SELECT name, value FROM settings WHERE json_valid(value)")
+            return {name: json.loads(value) for name, value in rows}
+
+    def remember(self, settings: Mapping[str, Any]) -> None:
+        with self._writing() as database:
+            rows = [(name, json.dumps(value)) for name, value in settings.items()]
+            database.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", rows)
 
     def enrol(self, documents: Sequence[Document]) -> list[int]:
         """A lasting key for each question: the one that it had before the form was edited, or a new one."""
@@ -80,9 +92,8 @@ class Store:
         with self._writing() as database:
             (step,) = database.execute("SELECT coalesce(max(step), 0) + 1 FROM decisions").fetchone()
             rows = [entry._replace(step=step) for entry in entries]
-            database.executemany(
-                f"INSERT INTO decisions VALUES ({', '.join('?' * len(Entry._fields))})", rows
-            )
+            slots = ", ".join("?" * len(Entry._fields))
+            database.executemany(f"INSERT INTO decisions VALUES ({slots})", rows)
         return step
 
     def entries(self, after: int = 0) -> list[Entry]:

@@ -33,16 +33,20 @@ def review(
     """Serve the review page for a form until interrupted.
 
     `decisions` is the SQLite file that keeps the work; the default is `FORM.review.sqlite`, beside the form.
-    A `host` other than loopback needs a `token`. The last seven options are those of `read_documents`.
+    A `host` other than loopback needs a `token`. The last seven options are those of `read_documents`;
+    where one is left out, the review goes on with the value that it had.
     """
     from ensemble.web.hosting import listen, run
     from ensemble.web.review_page.form import Form
     from ensemble.web.review_page.review import Review
     from ensemble.web.review_page.routes import review_app
+    from ensemble.web.review_page.settings import READING, reading_options, recall, review_file
 
     with listen(host, port, token) as listener:
-        columns = {"text_column": text_column, "id_column": id_column, "label_column": label_column}
-        form = Form(form_path, **columns, answers=answers, sheet=sheet, encoding=encoding, on_skip=on_skip)
+        given = (text_column, id_column, label_column, answers, sheet, encoding)
+        remembered = recall(review_file(form_path, decisions))
+        options = reading_options(dict(zip(READING, given, strict=True)), remembered)
+        form = Form(form_path, **options, on_skip=on_skip)
         with closing(Review(ensemble, form, decisions)) as opened:
             run(review_app(opened, token), listener, "The review page", token, open_browser)
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit
 
 from ensemble.fusion.features.columns import FEATURES, features
 from ensemble.fusion.features.label_rates import KINDS, tally_keys
@@ -44,7 +43,8 @@ def priorities(decision: Decision, judged: np.ndarray) -> np.ndarray:
     The first few are a plan: each is the answer that, after those before it, most reduces the variance of the
     log odds near the cut. The rest go by their own nearness to the cut.
     """
-    odds = logit(decision.probability.clip(1e-4, 1 - 1e-4))
+    chances = decision.probability.clip(1e-4, 1 - 1e-4)
+    odds = np.log(chances / (1 - chances))
     cut = odds[decision.accepted].min(initial=odds.max(initial=0))
     priority = np.exp(-((odds - cut) ** 2) / 2) * ~judged
     if not priority.any():

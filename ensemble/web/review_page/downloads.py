@@ -2,13 +2,12 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from ensemble.web.review_page.review import Review
+from ensemble.web.review_page.review import WAITING_SECONDS, Review
 from rysann.annotator import cards_for
 from rysann.documents import Annotation
 from rysann.errors import InputError
@@ -16,7 +15,7 @@ from rysann.formats import Code, write_annotations, write_judgements
 from rysann.formats.tables.delimited import as_text
 from rysann.vocabulary.vocabulary import index_of
 
-_TRAINING_SECONDS = 120
+_CODES = ("confirmed", "suggested")
 _STATUS = {"accept": "confirmed", "reject": "rejected"}
 
 
@@ -33,67 +32,62 @@ class Choice(NamedTuple):
     time: str
     probability: float | None
     vocabulary: str
+    context: str = ""
+    in_form: int = 0
+    copied_from: str = ""
 
 
 def choices(review: Review) -> list[Choice]:
     """Every code and every rejection, in form order."""
+    review.prepare_all()
+    documents, found = review.form.documents, defaultdict[int, list[Choice]](list)
+
+    def add(place: int, id: str, *rest: Any, copied_from: str = "") -> None:
+        document, in_form = documents[place], int(id in review.given.get(place, {}).values())
+        about = (document.context, in_form, copied_from)
+        found[place].append(Choice._make((document.id, document.text, id, *rest, *about)))
+
     with review.turn():
-        ranking, rows, index = (
-            review.queue.ranking,
-            review.queue.suggestions(),
-            index_of(review.vocabulary),
-        )
-        found: dict[int, list[tuple]] = defaultdict(list)
+        questions = review.store.questions()
         for place in review.decided():
-            entries, verdicts = review.ledger.verdicts.get(review.keys[place], {}), review.verdicts(place)
-            for (id, action), number in zip(verdicts.items(), review.numbers(verdicts), strict=True):
-                if (e := entries.get(id)) and e.action in _STATUS:
+            for id, action in review.verdicts(place).items():
+                if (e := review.entries(place).get(id)) and e.action in _STATUS:
                     chooser = ("person", e.reviewer, e.time, e.probability, e.vocabulary)
-                    found[place].append((id, e.name, _STATUS[action], *chooser))
+                    source = questions[e.copied_from].id if e.copied_from else ""
+                    add(place, id, e.name, _STATUS[action], *chooser, copied_from=source)
                 elif action == "accept":
-                    name = cards_for(index, np.array([number]))[1][0] if number >= 0 else ""
-                    found[place].append((id, name, "confirmed", "form", "", "", None, ""))
-    ids, names, _ = cards_for(index, ranking.concept[rows])
-    for row, id, name in zip(rows.tolist(), ids, names, strict=True):
-        chooser = (
-            ranking.author,
-            "",
-            ranking.time,
-            round(float(ranking.probability[row]), 4),
-            review.release,
-        )
-        found[int(ranking.document[row])].append((id, name, "suggested", *chooser))
-    return [
-        Choice(document.id, document.text, *rest)
-        for place, document in enumerate(review.form.documents)
-        for rest in found.get(place, ())
-    ]
+                    add(place, id, review.concepts.name(id), "confirmed", "form", "", "", None, "")
+        ranking, rows = review.queue.ranking, review.queue.suggestions()
+        ids, names, _ = cards_for(index_of(review.vocabulary), ranking.concept[rows])
+        for row, id, name in zip(rows.tolist(), ids, names, strict=True):
+            place = int(ranking.document[row])
+            skipped = review.entries(place).get(id)
+            chance = skipped.probability if skipped else round(float(ranking.probability[row]), 4)
+            add(place, id, name, "suggested", ranking.author, "", ranking.time, chance, review.release)
+    return [choice for place in sorted(found) for choice in found[place]]
 
 
-def coded_form(review: Review, folder: Path) -> Path:
-    form = review.form
-    by_question: dict[str, list[Choice]] = {document.id: [] for document in form.documents}
+def coded_form(review: Review, folder: Path, word: str = "coded", statuses: Collection[str] = _CODES) -> Path:
+    form, every = review.form, choices(review)
+    if not form.writable:
+        return _annotations(review, folder / form.name_with(word, ".tsv"), every, statuses)
+    codes: dict[str, list[Code]] = {document.id: [] for document in form.documents}
     rejected = defaultdict(set)
-    for choice in choices(review):
+    for choice in every:
         if choice.status == "rejected":
             rejected[choice.doc_id].add(choice.concept_id)
-        else:
-            by_question[choice.doc_id].append(choice)
-    if not form.writable:
-        path = folder / form.name_with("coded", ".tsv")
-        write_annotations(path, ((d, [_annotation(c) for c in by_question[d.id]]) for d in form.documents))
-        return path
+        elif choice.status in statuses and not choice.in_form:
+            codes[choice.doc_id].append(Code(choice.concept_id, choice.name, choice.status == "confirmed"))
     # The form may spell an id its own way, or hold an obsolete one.
     for place, spellings in review.given.items():
         doc_id = form.documents[place].id
         rejected[doc_id] |= {spelling for spelling, id in spellings.items() if id in rejected[doc_id]}
-        by_question[doc_id] = [c for c in by_question[doc_id] if c.concept_id not in spellings.values()]
-    codes = {
-        doc_id: [Code(c.concept_id, c.name, c.status == "confirmed") for c in chosen]
-        for doc_id, chosen in by_question.items()
-    }
-    form.write(path := folder / form.name_with("coded"), codes, rejected)
+    form.write(path := folder / form.name_with(word), codes, rejected)
     return path
+
+
+def mapping_set(review: Review, folder: Path, extension: str) -> Path:
+    return _annotations(review, folder / review.form.name_with("coded", extension), choices(review), _CODES)
 
 
 def judgements(review: Review, folder: Path) -> Path:
@@ -103,8 +97,16 @@ def judgements(review: Review, folder: Path) -> Path:
     return path
 
 
+def exclusions(review: Review, folder: Path) -> Path:
+    """Those of `--exclude` too, so that this file can take its place."""
+    ids, names, _ = cards_for(index_of(review.vocabulary), review.ensemble.core.excluded.concepts)
+    with review.turn():
+        listed = dict(zip(ids, names, strict=True)) | {id: e.name for id, e in review.ledger.excluded.items()}
+    return _table(folder / review.form.name_with("exclude", ".csv"), ("concept_id", "name"), listed.items())
+
+
 def model(review: Review, folder: Path) -> Path:
-    if not review.retrainer.wait(_TRAINING_SECONDS):
+    if not review.retrainer.wait(WAITING_SECONDS):
         raise InputError("the model is still learning from new decisions; pause, then try again")
     ranking = review.queue.ranking
     if review.retrainer.problem or ranking.model is None:
@@ -121,20 +123,30 @@ def audit(review: Review, folder: Path) -> Path:
 def history(review: Review, folder: Path) -> Path:
     """Every step ever stored, also those undone and those on questions that the form has lost."""
     with review.turn():
-        entries, questions = review.store.entries(), review.store.questions()
-    header = ("step", "doc_id", "question", "in_form", "action", "concept_id", "name", "route", "probability")
+        entries = review.store.entries()
+    ids = {(entry.step, entry.question): entry.doc_id for entry in entries}
+    header = (
+        *("step", "doc_id", "question", "in_form", "action", "concept_id", "name", "route", "probability"),
+        *("reviewer", "time", "vocabulary", "undoes", "context", "copied_from"),
+    )
     rows = (
         (
-            e.step,
-            questions[e.question].id,
-            questions[e.question].text,
-            int(e.question in review.places),
-            *e[2:11],
+            *(e.step, e.doc_id, e.text, int(e.question in review.places), e.action, e.concept_id, e.name),
+            *(e.route, e.probability, e.reviewer, e.time, e.vocabulary, e.undoes, e.context),
+            ids[e.step, e.copied_from] if e.copied_from else "",
         )
         for e in entries
     )
-    path = folder / review.form.name_with("history", ".csv")
-    return _table(path, (*header, "reviewer", "time", "vocabulary", "undoes"), rows)
+    return _table(folder / review.form.name_with("history", ".csv"), header, rows)
+
+
+def _annotations(review: Review, path: Path, every: Iterable[Choice], statuses: Collection[str]) -> Path:
+    found = defaultdict(list)
+    for choice in every:
+        if choice.status in statuses:
+            found[choice.doc_id].append(_annotation(choice))
+    write_annotations(path, ((document, found[document.id]) for document in review.form.documents))
+    return path
 
 
 def _annotation(choice: Choice) -> Annotation:
@@ -154,6 +166,10 @@ def _table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) 
 
 WRITERS: dict[str, Callable[[Review, Path], Path]] = {
     "form": coded_form,
+    "confirmed": partial(coded_form, word="confirmed", statuses=("confirmed",)),
+    "sssom": partial(mapping_set, extension=".sssom.tsv"),
+    "conceptmap": partial(mapping_set, extension=".conceptmap.json"),
+    "exclusions": exclusions,
     "judgements": judgements,
     "model": model,
     "audit": audit,

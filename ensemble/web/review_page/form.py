@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.files import PathLike, read_bytes
 from rysann.formats import Code, is_form, read_documents, write_form
@@ -24,7 +25,8 @@ class Form:
         if str(path) == "-":
             raise InputError("a review needs a file, not standard input")
         self.path, self._columns = Path(path).absolute(), columns
-        self.documents = read_documents(path, answers=answers, on_skip=on_skip, **columns)
+        self.options = {**columns, "answers": answers}
+        self.documents = _choices_in_place(read_documents(path, on_skip=on_skip, **self.options))
         self.writable = is_form(path, **columns)
         self._content = read_bytes(path) if self.writable else b""
         self._stamp = self._current_stamp()
@@ -52,3 +54,19 @@ class Form:
         except OSError:
             return None
         return status.st_mtime_ns, status.st_size
+
+
+def _choices_in_place(documents: Sequence[Document]) -> list[Document]:
+    """Each answer choice after its question. ODM keeps its code lists at the end."""
+    groups: list[list[Document]] = []
+    first: dict[str, list[Document]] = {}
+    for document in documents:
+        if document.is_answer and groups and groups[-1][0].text == document.context:
+            groups[-1].append(document)
+        elif document.is_answer and document.context in first:
+            first[document.context].append(document)
+        else:
+            groups.append([document])
+            if not document.is_answer:
+                first.setdefault(document.text, groups[-1])
+    return [document for group in groups for document in group]

@@ -1,6 +1,6 @@
 """The combiner's ranking with people's verdicts laid over it, and the ways to walk through it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Literal
 
 import numpy as np
@@ -9,56 +9,78 @@ from ensemble.web.review_page.active_learning import Request, next_request, spot
 from ensemble.web.review_page.ranking import Ranking
 from rysann.arrays import locate, pair_keys
 
-Filter = Literal["all", "open", "uncoded", "unconfirmed", "skipped"]
+Filter = Literal["all", "open", "uncoded", "unconfirmed", "skipped", "reworded", "copied", "reused"]
 Order = Literal["form", "informative", "check"]
-ACTIONS = (None, "accept", "reject", "skip")
-UNJUDGED, ACCEPTED, REJECTED, SKIPPED = range(4)
+# A suggestion that is skipped is kept: it stays a suggestion, whatever the model learns afterwards.
+ACTIONS = (None, "accept", "reject", "skip", "keep")
+UNJUDGED, ACCEPTED, REJECTED, SKIPPED, KEPT = range(5)
 
 
 class Queue:
     """Questions go by their place in the form."""
 
-    def __init__(self, ranking: Ranking, questions: int):
-        self.ranking = ranking
+    def __init__(self, ranking: Ranking, reworded: Collection[int]):
+        self.ranking, questions = ranking, len(ranking.ready)
         self.bounds = ranking.document.searchsorted(np.arange(questions + 1))
         self.verdict = np.zeros(len(ranking.concept), np.int8)
-        self.counts = np.zeros((questions, len(ACTIONS)), np.int32)
-        self.confirmed = np.zeros(questions, bool)
+        self.allowed = np.ones(len(ranking.concept), bool)
+        self.counts = np.zeros((questions, SKIPPED + 1), np.int32)
+        self.confirmed, self.copied = np.zeros((2, questions), bool)
+        self._reworded = np.isin(np.arange(questions), list(reworded))
         self._keys = pair_keys(ranking.document, ranking.concept)
-        self._proposed = ranking.accepted.nonzero()[0]
 
-    def mark(self, verdicts: Mapping[int, list[tuple[int, str]]], confirmed: list[bool]) -> None:
+    def mark(self, verdicts: Mapping[int, list[tuple[int, str]]]) -> None:
         """Replace all verdicts of some questions. A concept is its number, or -1 if it is unknown."""
         for place in verdicts:
             self.verdict[self.bounds[place] : self.bounds[place + 1]] = UNJUDGED
-        self.counts[list(verdicts)], self.confirmed[list(verdicts)] = 0, confirmed
+        self.counts[list(verdicts)] = 0
         marks = [
             (place, c, ACTIONS.index(action)) for place, pairs in verdicts.items() for c, action in pairs
         ]
         places, concepts, actions = np.array(marks, np.int64).reshape(-1, 3).T
-        np.add.at(self.counts, (places, actions), 1)
-        rows = locate(self._keys, pair_keys(places, concepts))
-        self.verdict[rows[rows >= 0]] = actions[rows >= 0]
+        np.add.at(self.counts, (places, np.minimum(actions, SKIPPED)), 1)
+        if len(self._keys) and marks:
+            rows = locate(self._keys, pair_keys(places, concepts))
+            self.verdict[rows[rows >= 0]] = actions[rows >= 0]
+
+    def row(self, place: int, concept: int) -> int | None:
+        start, end = self.bounds[place : place + 2]
+        found = (self.ranking.concept[start:end] == concept).nonzero()[0]
+        return int(start + found[0]) if len(found) else None
+
+    def exclude(self, concepts: list[int]) -> None:
+        self.allowed = ~np.isin(self.ranking.concept, concepts)
 
     def suggestions(self) -> np.ndarray:
         """The rows that become codes with no person behind them."""
-        rows = self._proposed
-        unjudged = (self.verdict[rows] == UNJUDGED) | (self.verdict[rows] == SKIPPED)
-        return rows[unjudged & ~self.confirmed[self.ranking.document[rows]]]
+        rows = ((self.ranking.accepted | (self.verdict == KEPT)) & self.allowed).nonzero()[0]
+        unjudged = (self.verdict[rows] == UNJUDGED) & ~self.confirmed[self.ranking.document[rows]]
+        return rows[unjudged | (self.verdict[rows] == KEPT)]
 
     def suggested(self) -> np.ndarray:
         """How many suggestions each question has."""
         return np.bincount(self.ranking.document[self.suggestions()], minlength=len(self.confirmed))
 
     def matching(self, kind: Filter) -> np.ndarray:
-        if kind == "all":
-            return np.ones(len(self.confirmed), bool)
-        if kind == "open":
-            return ~self.confirmed
-        if kind == "skipped":
-            return self.counts[:, SKIPPED] > 0
-        unconfirmed = self.counts[:, ACCEPTED] == 0
-        return unconfirmed if kind == "unconfirmed" else unconfirmed & (self.suggested() == 0)
+        ranking, places = self.ranking, np.arange(len(self.confirmed))
+        match kind:
+            case "all":
+                return places >= 0
+            case "open":
+                return ~self.confirmed
+            case "skipped":
+                return self.counts[:, SKIPPED] > 0
+            case "reworded":
+                return self._reworded
+            case "copied":
+                return self.copied
+            case "reused":
+                rows = np.array(list(ranking.reused_from), np.int64)
+                return np.isin(places, ranking.document[rows[ranking.accepted[rows]]])
+            case "unconfirmed":
+                return self.counts[:, ACCEPTED] == 0
+            case "uncoded":
+                return (self.counts[:, ACCEPTED] == 0) & (self.suggested() == 0) & ranking.ready
 
     def neighbour(self, kind: Filter, place: int, backwards: bool) -> int | None:
         """The next matching question, going round at the end."""
@@ -71,9 +93,9 @@ class Queue:
     def request(self, order: Order, kind: Filter, asked: int) -> Request | None:
         ranking = self.ranking
         if kind == "skipped" and order == "informative":
-            rows = (self.verdict == SKIPPED).nonzero()[0]
+            rows = (self.verdict >= SKIPPED).nonzero()[0]
             return Request(int(rows[asked % len(rows)]), False) if len(rows) else None
-        unasked = (self.verdict == UNJUDGED) & ~self.confirmed[ranking.document]
+        unasked = (self.verdict == UNJUDGED) & ~self.confirmed[ranking.document] & self.allowed
         # Checks ignore the filter, or they would not be a fair sample.
         suggested = ranking.accepted & unasked
         if order == "check":

@@ -1,19 +1,18 @@
 """From judgements to a probability for every candidate of the form."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 import numpy as np
 
 from ensemble import Ensemble, Model
-from ensemble.ensemble import candidates_of, policy_of
+from ensemble.ensemble import policy_of
 from ensemble.fusion.mentions import best_mentions
-from ensemble.fusion.policy import Learned, Policy
+from ensemble.fusion.policy import Decision, Learned, Policy
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.training.sampling import PoolTooSmall
 from ensemble.web.review_page.active_learning import priorities
-from rysann import Document
 from rysann.vocabulary.vocabulary import concept_numbers
 
 Judgements = Mapping[tuple[str, str], bool]
@@ -24,11 +23,13 @@ Pairs = Collection[tuple[str, str]]
 class Ranking:
     """Candidates in order of document and concept. Candidate i has the `spans` offsets[i]:offsets[i + 1].
 
-    A span is its start, its end, and whether a tool marked it as negated. `model` is None until
-    judgements have trained one, and `problem` says why they could not.
+    A span is its start, its end, and whether a tool marked it as negated. `ready` says which questions the
+    members have seen. `model` is None until judgements have trained one, and `problem` says why they could
+    not.
     """
 
     members: tuple[str, ...]
+    ready: np.ndarray
     document: np.ndarray
     concept: np.ndarray
     probability: np.ndarray
@@ -37,11 +38,39 @@ class Ranking:
     votes: np.ndarray
     offsets: np.ndarray
     spans: np.ndarray
-    author: str
-    time: str
-    model: Model | None
-    judgements: int
-    problem: str
+    reused_from: dict[int, str] = field(default_factory=dict)
+    author: str = ""
+    time: str = ""
+    model: Model | None = None
+    judgements: int = 0
+    problem: str = ""
+
+    @classmethod
+    def empty(cls, questions: int) -> "Ranking":
+        no, none = np.zeros(0, bool), np.zeros(0, np.int32)
+        return cls((), np.zeros(questions, bool), none, none, none, no, none, no, np.zeros(1, np.int32), none)
+
+    @classmethod
+    def of(cls, decision: Decision, author: str) -> "Ranking":
+        pool, lent = decision.pool, decision.reused_from
+        hit = np.sort(best_mentions(pool, np.arange(len(pool))))
+        hit = hit[pool.hits.start[hit] >= 0]
+        spans = np.column_stack([pool.hits.start[hit], pool.hits.end[hit], pool.hits.negated[hit]])
+        return cls(
+            pool.members,
+            np.ones(len(pool.documents), bool),
+            pool.document.astype(np.int32),
+            pool.concept.astype(np.int32),
+            decision.probability.astype(np.float32),
+            decision.accepted,
+            np.zeros(len(pool), np.float32),
+            pool.votes,
+            pool.candidate[hit].searchsorted(np.arange(len(pool) + 1)).astype(np.int32),
+            spans.astype(np.int32),
+            {} if lent is None else {row: source for row, source in enumerate(lent.tolist()) if source},
+            author,
+            datetime.now(UTC).isoformat(timespec="seconds"),
+        )
 
 
 @dataclass(frozen=True)
@@ -54,43 +83,32 @@ class Ranker:
     threshold: float | None
 
     @classmethod
-    def of(cls, ensemble: Ensemble, documents: Sequence[Document]) -> "Ranker":
-        policy = policy_of(ensemble)
-        return cls(candidates_of(ensemble, documents), ensemble.model, policy, ensemble.threshold)
+    def of(cls, ensemble: Ensemble, pool: Pool) -> "Ranker":
+        return cls(pool, ensemble.model, policy_of(ensemble), ensemble.threshold)
 
-    def rank(self, judgements: Judgements, skipped: Pairs) -> Ranking:
+    def untrained(self) -> Ranking:
+        return Ranking.of(self.policy.decide(self.pool), self.policy.name)
+
+    def rank(self, judgements: Judgements, settled: Pairs) -> Ranking:
+        """The `settled` candidates teach nothing, and are not asked about again."""
         model, problem = self.learn(judgements)
         trained = f"model trained on {len(judgements)} judgements"
         policy = Learned(model, self.threshold, trained) if model else self.policy
         decision = policy.decide(self.pool)
-        pool = decision.pool
-        hit = np.sort(best_mentions(pool, np.arange(len(pool))))
-        hit = hit[pool.hits.start[hit] >= 0]
-        return Ranking(
-            pool.members,
-            pool.document.astype(np.int32),
-            pool.concept.astype(np.int32),
-            decision.probability.astype(np.float32),
-            decision.accepted,
-            priorities(decision, _among(pool, [*judgements, *skipped])).astype(np.float32),
-            pool.votes,
-            pool.candidate[hit].searchsorted(np.arange(len(pool) + 1)).astype(np.int32),
-            np.column_stack([pool.hits.start[hit], pool.hits.end[hit], pool.hits.negated[hit]]).astype(
-                np.int32
-            ),
-            policy.name,
-            datetime.now(UTC).isoformat(timespec="seconds"),
-            model,
-            len(judgements) if model else 0,
-            problem,
+        return replace(
+            Ranking.of(decision, policy.name),
+            priority=priorities(decision, _among(decision.pool, [*judgements, *settled])).astype(np.float32),
+            model=model,
+            judgements=len(judgements) if model else 0,
+            problem=problem,
         )
 
     def learn(self, judgements: Judgements) -> tuple[Model | None, str]:
         """A model, or the reason why there is none."""
-        from ensemble.fusion.training.train import train
-
         if not judgements:
             return None, ""
+        from ensemble.fusion.training.train import train
+
         if self.start and any(map(self.start._combiner.weighs, self.pool.setup.learners)):
             return None, "the given model reuses labelled forms, and is kept as it is"
         try:

@@ -2,31 +2,30 @@
 
 import threading
 from collections.abc import Callable
-
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor
+from functools import cache
+from typing import Any
 
 from ensemble.runs.workers import call_in_worker, start_workers
 from ensemble.web.guard import log_failure
 from ensemble.web.review_page.ranking import Judgements, Pairs, Ranker, Ranking
 from rysann.errors import InputError
 
-_MANY_CANDIDATES = 5_000
-
 
 class Retrainer:
-    """Whatever is judged during one round goes into the next."""
+    """Whatever is judged during one round goes into the next. The first round begins by making the ranker."""
 
     def __init__(
-        self, ranker: Ranker, answers: Callable[[], tuple[Judgements, Pairs]], show: Callable[[Ranking], None]
+        self,
+        ranker: Callable[[], Ranker],
+        answers: Callable[[], tuple[Judgements, Pairs]],
+        show: Callable[[Ranking], None],
     ):
-        self._ranker, self._answers, self._show = ranker, answers, show
-        self._executor: ProcessPoolExecutor | None = None
+        self._ranker, self._answers, self._show = cache(ranker), answers, show
+        self._executor: Any = None
         self._changed = threading.Condition()
         self._wanted = self._closed = False
         self.busy, self.problem = False, ""
-        # Packing many candidates for the worker stalls this process, so it is done before the page opens.
-        if len(ranker.pool) > _MANY_CANDIDATES:
-            self._worker().submit(int)
         self._thread = threading.Thread(target=self._loop, daemon=True)
         self._thread.start()
 
@@ -35,9 +34,10 @@ class Retrainer:
             self._wanted = self.busy = True
             self._changed.notify_all()
 
-    def wait(self, seconds: float) -> bool:
+    def wait(self, seconds: float, enough: Callable[[], bool] = bool) -> bool:
+        """Until no round is left, or a round's result is `enough`."""
         with self._changed:
-            return self._changed.wait_for(lambda: not self.busy, seconds)
+            return self._changed.wait_for(lambda: not self.busy or enough(), seconds)
 
     def close(self) -> None:
         with self._changed:
@@ -65,14 +65,15 @@ class Retrainer:
                     continue
                 log_failure("Retraining", error)
                 self.problem = "training failed, and will be tried again after the next decision"
-                if isinstance(error, BrokenProcessPool):
+                if isinstance(error, BrokenExecutor):
                     self._stop_worker()
 
-    def _worker(self) -> ProcessPoolExecutor:
+    def _worker(self) -> Any:
+        ranker = self._ranker()
         with self._changed:
             if self._closed:
                 raise InputError("the review has ended")
-            self._executor = self._executor or start_workers(self._ranker.rank, 1)
+            self._executor = self._executor or start_workers(ranker.rank, 1)
             return self._executor
 
     def _stop_worker(self) -> None:

@@ -1,53 +1,56 @@
 """One review of one form: its stored decisions, the current ranking, and the training between them."""
 
-import getpass
+import logging
 import threading
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from datetime import UTC, datetime
-from functools import partial
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
-import numpy as np
-
-from ensemble.fusion.training.gold import current_ids
+from ensemble.ensemble import Ensemble, policy_of
 from ensemble.reviews.ledger import JUDGEMENTS, Ledger
 from ensemble.reviews.store import Entry, Store
+from ensemble.web.review_page import settings
+from ensemble.web.review_page.concepts import Concepts
+from ensemble.web.review_page.first_look import FirstLook
 from ensemble.web.review_page.form import Form
 from ensemble.web.review_page.queue import Queue
 from ensemble.web.review_page.ranking import Judgements, Pairs, Ranker, Ranking
 from ensemble.web.review_page.retraining import Retrainer
 from rysann.errors import InputError
 from rysann.files import PathLike
-from rysann.vocabulary.vocabulary import concept_cards, concept_numbers, index_of
+from rysann.formats.reading import counted
 
-if TYPE_CHECKING:
-    from ensemble import Ensemble
+WAITING_SECONDS = 120
+log = logging.getLogger("rysann")
 
 
 class Review:
     """Use it inside `turn()`. A question's key lasts through edits of the form; its place does not."""
 
-    def __init__(self, ensemble: "Ensemble", form: Form, decisions: PathLike | None = None):
-        self.form, self.vocabulary = form, ensemble.vocabulary
+    def __init__(self, ensemble: Ensemble, form: Form, decisions: PathLike | None = None):
+        self.form, self.ensemble, self.vocabulary = form, ensemble, ensemble.vocabulary
         self.release = f"{self.vocabulary.title} {self.vocabulary.release}".strip()
-        self._lock = threading.RLock()
-        self._numbers: dict[str, int] = {}
+        self.concepts, self._lock = Concepts(self.vocabulary), threading.RLock()
+        self._look = FirstLook(ensemble, form.documents)
+        policy_of(ensemble)  # Wrong options are refused now, and not in the background.
+        path = settings.review_file(form.path, decisions)
+        if path.is_file() and not path.stat().st_size:
+            log.warning("%s is empty, so a new review begins.", path)
         with ExitStack() as on_failure:
-            self.store = Store(decisions or f"{form.path}.review.sqlite")
+            on_failure.callback(self._look.close)
+            self.store = Store(path)
             on_failure.callback(self.store.close)
-            self.keys = self.store.enrol(form.documents)
-            self.places = {key: place for place, key in enumerate(self.keys)}
-            self.questions = self.store.questions()
-            self.ledger = Ledger(self.store, partial(current_ids, self.vocabulary))
-            self.ledger.catch_up()
-            self.given = self._given_codes()
-            ranker = Ranker.of(ensemble, form.documents)
-            self.show(ranker.rank(*self._answers()))
+            self._take_up_form()
+            self.show(Ranking.empty(len(self.keys)))
+            if self._look.brief:
+                self.show(self._look.whole().rank(*self._answers()))
             on_failure.pop_all()
-        self.retrainer = Retrainer(ranker, self._answers, self.show)
+        self.retrainer = Retrainer(self._ranker, self._answers, self.show)
+        if not self._look.brief:
+            self.retrainer.wake()
 
     def close(self) -> None:
+        self._look.close()
         self.retrainer.close()
         with self._lock:
             self.store.close()
@@ -55,130 +58,151 @@ class Review:
     @contextmanager
     def turn(self) -> Iterator[None]:
         with self._lock:
-            self._catch_up()
+            self.catch_up()
             yield
+
+    def prepare(self, place: int) -> None:
+        """Wait, outside a turn, until this question has its candidates."""
+        if not self.queue.ranking.ready[place]:
+            preview = self._look.preview(place)
+            with self._lock:
+                if not self.queue.ranking.ready[place]:
+                    self.show(preview, whole=False)
+
+    def prepare_all(self) -> None:
+        """Wait, outside a turn, until the whole form is ranked."""
+        self.retrainer.wait(WAITING_SECONDS, lambda: self.whole)
+        if not self.whole:
+            raise InputError(self.retrainer.problem or "candidates are still being found; try again soon")
 
     def place(self, key: int) -> int:
         if key not in self.places:
             raise InputError(f"the form has no question with the key {key}; reload the page")
         return self.places[key]
 
+    def resume(self) -> int:
+        """The place where the work stopped."""
+        latest = self.ledger.latest(self.places)
+        place = self.places[latest.question] if latest else -1
+        if latest and not self.queue.confirmed[place]:
+            return place
+        return self.queue.neighbour("open", place, False) or 0
+
+    def entries(self, place: int) -> dict[str, Entry]:
+        return self.ledger.verdicts.get(self.keys[place], {})
+
     def verdicts(self, place: int) -> dict[str, str]:
         return self.ledger.in_force(self.keys[place], self.given.get(place, {}).values())
 
     def judgements(self) -> Judgements:
-        """The form's own codes count once their question is confirmed: alone, they hold no wrong example."""
-        with self._lock:
-            ledger, keys = self.ledger, self.keys
-            return {
-                (self.form.documents[place].id, id): action == "accept"
-                for place in self.decided()
-                for id, action in self.verdicts(place).items()
-                if action in JUDGEMENTS
-                and (keys[place] in ledger.confirmed or id in ledger.verdicts.get(keys[place], ()))
-            }
+        """The form's own codes count once their question is confirmed: alone, they hold no wrong example.
+
+        Another vocabulary's code speaks for its equivalent here, unless that has a verdict of its own.
+        """
+        judged = {}
+        for place in self.decided():
+            confirmed, entries = self.keys[place] in self.ledger.confirmed, self.entries(place)
+            verdicts = self.verdicts(place)
+            for id, action in verdicts.items():
+                own = self.concepts.equivalents.get(id, id)
+                if (
+                    action in JUDGEMENTS
+                    and (confirmed or id in entries)
+                    and (own == id or own not in verdicts)
+                ):
+                    judged[self.form.documents[place].id, own] = action == "accept"
+        return judged
 
     def decided(self) -> list[int]:
         return sorted(
             {self.places[key] for key in self.ledger.verdicts if key in self.places} | {*self.given}
         )
 
-    def set_aside(self) -> dict[int, list[Entry]]:
-        """The judgements of questions that have since been reworded or removed."""
-        gone = {key: self.ledger.verdicts[key] for key in self.ledger.verdicts.keys() - self.places.keys()}
-        kept = {key: [e for e in found.values() if e.action in JUDGEMENTS] for key, found in gone.items()}
-        return {key: entries for key, entries in sorted(kept.items()) if entries}
+    def set_aside(self) -> int:
+        """How many judgements are of questions that have since been reworded or removed."""
+        gone = self.ledger.verdicts.keys() - self.places.keys()
+        return sum(e.action in JUDGEMENTS for key in gone for e in self.ledger.verdicts[key].values())
 
-    def numbers(self, ids: Collection[str]) -> list[int]:
-        if new := list(set(ids) - self._numbers.keys()):
-            found = concept_numbers(index_of(self.vocabulary), new).tolist()
-            self._numbers.update(zip(new, found, strict=True))
-        return [self._numbers[id] for id in ids]
-
-    def show(self, ranking: Ranking) -> None:
-        queue = Queue(ranking, len(self.keys))
+    def show(self, ranking: Ranking, whole: bool = True) -> None:
+        queue = Queue(ranking, self.reworded)
         with self._lock:
-            self.queue = queue
+            self.queue, self.whole = queue, whole and bool(ranking.ready.all())
             self._mark(self.decided())
 
-    def decide(self, key: int, actions: Mapping[str, str], confirm: bool, route: str, reviewer: str) -> int:
-        """Store one step, and return its number."""
-        place, queue = self.place(key), self.queue
-        actions = dict(zip(current_ids(self.vocabulary, list(actions)), actions.values(), strict=True))
-        held = self.verdicts(place)
-        if confirm:
-            # What another tab judged meanwhile outweighs this tab's defaults.
-            actions = {id: action for id, action in actions.items() if id not in held}
-        elif not actions:
-            raise InputError("a decision needs a verdict, or must confirm the question")
-        rows = slice(*queue.bounds[place : place + 2])
-        chances = dict(
-            zip(queue.ranking.concept[rows].tolist(), queue.ranking.probability[rows], strict=True)
-        )
-        entries = []
-        for (id, action), number in zip(actions.items(), self.numbers(actions), strict=True):
-            if number < 0 and id not in held:
-                raise InputError(f"the vocabulary has no concept {id!r}")
-            name = concept_cards(index_of(self.vocabulary), np.array([number]))[1][0] if number >= 0 else ""
-            chance = round(float(chances[number]), 4) if number in chances else None
-            entries.append(self._entry(key, action, id, name, route, chance, reviewer))
-        if confirm:
-            entries.append(self._entry(key, "confirm", "", "", route, None, reviewer))
-        return self._add(entries)
-
-    def undo(self, step: int, reviewer: str) -> Entry:
-        if step not in self.ledger.steps or self.ledger.steps[step].question not in self.places:
-            raise InputError(f"this form has no decision number {step}")
-        entry = self.ledger.steps[step]
-        if step not in self.ledger.undone:
-            undoing = self._entry(entry.question, "undo", "", "", entry.route, None, reviewer)
-            self._add([undoing._replace(undoes=step)])
-        return entry
-
-    def _answers(self) -> tuple[Judgements, Pairs]:
-        """The judgements, and the skipped candidates: a person who cannot judge one is spared its like."""
-        with self._lock:
-            return self.judgements(), [
-                (self.form.documents[place].id, id)
-                for place in self.decided()
-                for id, action in self.verdicts(place).items()
-                if action == "skip"
-            ]
-
-    def _entry(
-        self, key: int, action: str, id: str, name: str, route: str, chance: float | None, reviewer: str
-    ) -> Entry:
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        entry = Entry(0, key, action, id, name, route, chance, reviewer or account(), now, self.release)
-        document = self.form.documents[self.places[key]]
-        return entry._replace(doc_id=document.id, text=document.text, context=document.context)
-
-    def _add(self, entries: list[Entry]) -> int:
-        step = self.store.add(entries)
-        self._catch_up()
-        return step
-
-    def _catch_up(self) -> None:
+    def catch_up(self) -> None:
         if touched := self.ledger.catch_up():
             self._mark([self.places[key] for key in touched if key in self.places])
             self.retrainer.wake()
 
-    def _mark(self, places: list[int]) -> None:
-        verdicts = {place: self.verdicts(place) for place in places}
-        self.numbers({id for found in verdicts.values() for id in found})
-        self.queue.mark(
-            {place: [(self._numbers[id], a) for id, a in found.items()] for place, found in verdicts.items()},
-            [self.keys[place] in self.ledger.confirmed for place in places],
+    def _take_up_form(self) -> None:
+        documents = self.form.documents
+        self.keys = self.store.enrol(documents)
+        self.places = {key: place for place, key in enumerate(self.keys)}
+        self.ledger = Ledger(self.store, self.concepts.current)
+        self.ledger.catch_up()
+        # People's codes in the form, from the form's spelling to the review's.
+        coded = {place: sorted(d.concepts) for place, d in enumerate(documents) if d.concepts}
+        ids = iter(self.concepts.current([id for spellings in coded.values() for id in spellings]))
+        self.given = {place: {id: next(ids) for id in spellings} for place, spellings in coded.items()}
+        # Of the lost questions with one id, the last that was judged says most.
+        lost = [question for question in self.store.questions().values() if question.key not in self.places]
+        by_id = {q.id: q for q in sorted(lost, key=lambda q: bool(self.ledger.verdicts.get(q.key)))}
+        self.reworded = {place: by_id[d.id] for place, d in enumerate(documents) if d.id in by_id}
+        self.notices = [*settings.update(self.store, self.form.options, self.vocabulary), *self._foreign()]
+        for notice in self.notices:
+            log.warning("%s", notice)
+
+    def _foreign(self) -> list[str]:
+        judged = [(id, e) for key in self.keys for id, e in self.ledger.verdicts.get(key, {}).items()]
+        numbers = self.concepts.numbers([id for id, _ in judged])
+        others = Counter(
+            entry.vocabulary
+            for (_, entry), number in zip(judged, numbers, strict=True)
+            if number < 0 and entry.action in JUDGEMENTS and entry.vocabulary != self.release
         )
+        return [
+            f"This review has {counted(count, 'judgement')} of codes from {name}, but now runs with "
+            f"{self.release}. They still hold, in the downloads too. To go back, restart with that --vocab."
+            for name, count in others.items()
+        ]
 
-    def _given_codes(self) -> dict[int, dict[str, str]]:
-        """People's codes in the form, from the form's spelling to the vocabulary's."""
-        coded = {place: sorted(d.concepts) for place, d in enumerate(self.form.documents) if d.concepts}
-        ids = iter(current_ids(self.vocabulary, [id for spellings in coded.values() for id in spellings]))
-        return {place: {id: next(ids) for id in spellings} for place, spellings in coded.items()}
+    def _ranker(self) -> Ranker:
+        if self.keys:
+            self.prepare(self.resume())
+        return self._look.whole()
 
+    def _answers(self) -> tuple[Judgements, Pairs]:
+        """What to learn from, and what not to ask about.
 
-def account() -> str:
-    with suppress(KeyError, OSError):
-        return getpass.getuser()
-    return "unknown"
+        A verdict counts once, however often it was copied. Who cannot judge a candidate is spared its like.
+        """
+        with self._lock:
+            settled = {
+                (self.form.documents[place].id, id)
+                for place in self.decided()
+                for id, entry in self.entries(place).items()
+                if entry.action == "skip" or entry.copied_from
+            }
+            return {pair: right for pair, right in self.judgements().items() if pair not in settled}, settled
+
+    def _was_suggested(self, place: int, id: str) -> bool:
+        """Where the file does not say what the person saw, the present ranking answers."""
+        if (seen := self.entries(place)[id].suggested) is not None:
+            return seen
+        row = self.queue.row(place, *self.concepts.numbers([id]))
+        return row is not None and bool(self.queue.ranking.accepted[row])
+
+    def _mark(self, places: list[int]) -> None:
+        queue, numbers, marks = self.queue, self.concepts.numbers, {}
+        verdicts = {place: self.verdicts(place) for place in places}
+        numbers({id for found in verdicts.values() for id in found})  # One look-up for them all.
+        for place, found in verdicts.items():
+            key = self.keys[place]
+            kept = [id for id in found if found[id] == "skip" and self._was_suggested(place, id)]
+            marks[place] = list(
+                zip(numbers(found), (found | dict.fromkeys(kept, "keep")).values(), strict=True)
+            )
+            queue.confirmed[place] = key in self.ledger.confirmed
+            queue.copied[place] = any(self.ledger.sources.get(key, ()))
+        queue.mark(marks)
+        queue.exclude(numbers(self.ledger.excluded))

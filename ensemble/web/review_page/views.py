@@ -1,19 +1,11 @@
 """What the review page shows, as JSON."""
 
-from typing import Any
-
-import numpy as np
-
+from ensemble.reviews.ledger import JUDGEMENTS
 from ensemble.web.review_page.active_learning import estimate_precision
+from ensemble.web.review_page.candidates import View, candidates
 from ensemble.web.review_page.queue import ACCEPTED, REJECTED, SKIPPED, Filter
-from ensemble.web.review_page.review import Review, account
-from rysann.annotator import is_negated
-from rysann.vocabulary.vocabulary import describe, index_of
+from ensemble.web.review_page.review import Review
 
-View = dict[str, Any]
-# A candidate that the combiner turns down is worth a glance only above this probability.
-_LIKELY = 0.1
-_MOST_UNLIKELY = 40
 _LISTED, _PREVIEW = 60, 140
 
 
@@ -24,13 +16,15 @@ def progress(review: Review) -> View:
     return {
         "revision": ledger.revision,
         "questions": len(review.keys),
+        "ready": len(review.keys) if review.whole else int(queue.ranking.ready.sum()),
         "confirmed": int(queue.confirmed.sum()),
         "coded": int(coded.sum()),
-        "uncoded": int((~coded & (suggested == 0)).sum()),
+        "uncoded": int((~coded & (suggested == 0) & queue.ranking.ready).sum()),
         "suggested": int(suggested.sum()),
         "accepted": int(queue.counts[:, ACCEPTED].sum()),
         "rejected": int(queue.counts[:, REJECTED].sum()),
         "skipped": int(queue.counts[:, SKIPPED].sum()),
+        "excluded": len(ledger.excluded),
         "precision": estimate and estimate._asdict(),
         "training": review.retrainer.busy,
         "trained_on": queue.ranking.judgements,
@@ -41,20 +35,21 @@ def progress(review: Review) -> View:
 
 def overview(review: Review) -> View:
     """What stays the same throughout, and where the work stopped."""
-    latest = review.ledger.latest()
-    place = review.places.get(latest.question) if latest else None
-    if place is None or review.queue.confirmed[place]:
-        place = review.queue.neighbour("open", -1 if place is None else place, False)
+    latest = review.ledger.latest(review.places)
+    names = (entries[0].reviewer for entries in reversed(review.ledger.steps.values()))
+    resumed = latest and latest.route in ("informative", "check") and review.whole
     return {
         "id": review.store.id,
         "form": review.form.path.name,
         "writable": review.form.writable,
         "store": review.store.path.name,
         "vocabulary": review.release,
-        "reviewer": account(),
-        "set_aside": sum(map(len, review.set_aside().values())),
-        "order": latest.route if latest and latest.route in ("informative", "check") else "form",
-        "resume": review.keys[place or 0],
+        "reviewer": "",
+        "reviewers": list(filter(None, dict.fromkeys(names))),
+        "set_aside": review.set_aside(),
+        "notices": review.notices,
+        "order": latest.route if latest and resumed else "form",
+        "resume": review.keys[review.resume()],
     }
 
 
@@ -74,6 +69,10 @@ def listing(review: Review, kind: Filter, words: str, around: int, page: int | N
             "key": review.keys[place],
             "number": place + 1,
             "text": documents[place].text[:_PREVIEW],
+            "context": documents[place].context[:_PREVIEW],
+            "is_answer": documents[place].is_answer,
+            "reworded": place in review.reworded,
+            "ready": bool(queue.ranking.ready[place]),
             "confirmed": bool(queue.confirmed[place]),
             "accepted": int(queue.counts[place, ACCEPTED]),
             "suggested": int(suggested[place]),
@@ -87,72 +86,25 @@ def question(review: Review, place: int, asked: int | None = None) -> View:
     """`asked` is the row of a candidate that must be shown, however unlikely."""
     document, queue = review.form.documents[place], review.queue
     earlier = _earlier_wording(review, place)
-    candidates = _candidates(review, place, asked, earlier["verdicts"] if earlier else {})
     return {
         "key": review.keys[place],
         "number": place + 1,
         "id": document.id,
         "form": document.form,
         "text": document.text,
+        "context": document.context,
+        "is_answer": document.is_answer,
         "confirmed": bool(queue.confirmed[place]),
         "earlier": earlier,
         "members": queue.ranking.members,
-        "candidates": candidates,
+        "candidates": candidates(review, place, asked, earlier["verdicts"] if earlier else {}),
     }
 
 
-def _candidates(review: Review, place: int, asked: int | None, earlier: dict[str, str]) -> list[View]:
-    queue, ranking, verdicts = review.queue, review.queue.ranking, review.verdicts(place)
-    rows = np.arange(*queue.bounds[place : place + 2])
-    rows = rows[(-ranking.probability[rows]).argsort(kind="stable")]
-    named = dict(zip(verdicts | earlier, review.numbers(verdicts | earlier), strict=True))
-    likely = ranking.accepted[rows] | (rows == asked) | np.isin(ranking.concept[rows], list(named.values()))
-    if not queue.confirmed[place]:
-        likely |= ranking.probability[rows] >= _LIKELY
-    kept = likely | ((~likely).cumsum() <= _MOST_UNLIKELY)
-    rows, likely = rows[kept], likely[kept]
-    others = [number for number in named.values() if number >= 0 and number not in ranking.concept[rows]]
-    concepts = describe(index_of(review.vocabulary), np.append(ranking.concept[rows], others).astype(int))
-    views: list[View] = [
-        {"id": c.id, "name": c.name, "types": c.types, "definition": c.definition} for c in concepts
-    ]
-    views += [
-        {"id": id, "name": id, "types": (), "definition": "Not in this vocabulary."}
-        for id, number in named.items()
-        if number < 0
-    ]
-    for view in views:
-        view.update(probability=None, suggested=False, likely=True, asked=False, votes=[], spans=[])
-    spans = [ranking.spans[ranking.offsets[row] : ranking.offsets[row + 1]] for row in rows]
-    starts = np.concatenate([np.zeros(0, int), *(found[:, 0] for found in spans)])
-    by_rule = iter(is_negated(review.form.documents[place].text, starts).tolist())
-    for view, row, shown, found in zip(views, rows.tolist(), likely.tolist(), spans, strict=False):
-        view.update(
-            probability=float(ranking.probability[row]),
-            suggested=bool(ranking.accepted[row] and not queue.confirmed[place]),
-            likely=shown,
-            asked=row == asked,
-            votes=[name for name, voted in zip(ranking.members, ranking.votes[row], strict=True) if voted],
-            spans=[
-                {"start": a, "end": b, "negated": next(by_rule) or said > 0} for a, b, said in found.tolist()
-            ],
-        )
-    entries = review.ledger.verdicts.get(review.keys[place], {})
-    for view in views:
-        entry = entries.get(view["id"])
-        view.update(
-            verdict=verdicts.get(view["id"]),
-            reviewer=entry and entry.reviewer,
-            in_form=view["id"] in review.given.get(place, {}).values(),
-        )
-    return views
-
-
 def _earlier_wording(review: Review, place: int) -> View | None:
-    """Judgements of a vanished question with this id. They are shown as a hint, and never applied."""
-    for key, entries in reversed(review.set_aside().items()):
-        old = review.questions.get(key)
-        if old and old.id == review.form.documents[place].id:
-            found = review.ledger.verdicts[key].items()
-            return {"text": old.text, "verdicts": {id: e.action for id, e in found if e in entries}}
-    return None
+    """A vanished question with this id. Its judgements are shown as a hint, and never applied."""
+    if not (old := review.reworded.get(place)):
+        return None
+    entries = review.ledger.verdicts.get(old.key, {})
+    verdicts = {id: entry.action for id, entry in entries.items() if entry.action in JUDGEMENTS}
+    return {"text": f"{old.context} › {old.text}" if old.context else old.text, "verdicts": verdicts}

@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -85,9 +86,9 @@ class Server:
 def start_server(vocabulary_file, tmp_path_factory):
     with ExitStack() as stack:
 
-        def start(*arguments, port=0):
+        def start(*arguments, port=0, vocab=vocabulary_file):
             log = tmp_path_factory.mktemp("server") / "log"
-            server = Server(log, *arguments, "--vocab", vocabulary_file, port=port)
+            server = Server(log, *arguments, *(["--vocab", vocab] if vocab else []), port=port)
             stack.callback(server.kill)
             return server
 
@@ -97,3 +98,34 @@ def start_server(vocabulary_file, tmp_path_factory):
 @pytest.fixture(scope="session")
 def service(start_server):
     return start_server("serve")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
+    playwright.expect.set_options(timeout=30_000)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def tabs(browser):
+    """Any script error, dialog, blocked resource or request to another machine fails the test."""
+    context, faults = browser.new_context(), []
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    context.on("request", lambda sent: "http://127.0.0.1:" in sent.url or faults.append(sent.url))
+
+    def open_tab(url, reviewer="tester"):
+        page = context.new_page()
+        if reviewer:
+            page.add_init_script(f"localStorage.reviewer = {reviewer!r}")
+        page.goto(url)
+        return page
+
+    yield open_tab
+    context.close()
+    assert not faults

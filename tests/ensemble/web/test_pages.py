@@ -1,41 +1,10 @@
 """The pages in headless Chromium, against real servers."""
 
-import shutil
-
 import pytest
 
 from rysann.formats import read_documents
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=30_000)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def tabs(browser):
-    """Any script error, dialog, blocked resource or request to another machine fails the test."""
-    context, faults = browser.new_context(), []
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-    context.on("request", lambda sent: "http://127.0.0.1:" in sent.url or faults.append(sent.url))
-
-    def open_tab(url):
-        page = context.new_page()
-        page.goto(url)
-        return page
-
-    yield open_tab
-    context.close()
-    assert not faults
+expect = pytest.importorskip("playwright.sync_api").expect
 
 
 def press(page, *keys):
@@ -96,7 +65,7 @@ def test_a_review_by_keyboard_survives_a_killed_server(start_server, tabs, form,
 
 def test_two_tabs_by_mouse_and_markup_as_text(start_server, tabs, form):
     server = start_server("review", form, "--members", "rysann")
-    first, second = tabs(server.url), tabs(server.url)
+    first, second = tabs(server.url, "first"), tabs(server.url, "second")
     first.locator('[data-id="X:1"] .accept').click()
     second.locator('[data-id="X:5"] .reject').click()
     for page in (first, second):

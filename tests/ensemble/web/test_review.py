@@ -167,6 +167,7 @@ def test_decisions_follow_their_questions_through_an_edit(open_review, tmp_path)
     page = open_review(form)
     for number, id in enumerate(["X:6", "X:7", "X:2", "X:1"], 1):
         decide(page, number, {id: "accept"})
+    decide(page, 2, {"X:6": "clear"})
     form.write_text("question\nFEVER\nOther\nOther\nAsthma in a parent\n")
     assert page.get("/api/progress").json()["form_edited"]
     assert table(page, "form")[2]["concepts"] == "X:2"
@@ -175,7 +176,7 @@ def test_decisions_follow_their_questions_through_an_edit(open_review, tmp_path)
     assert [list(verdicts(page, number)) for number in range(1, 5)] == [["X:2"], ["X:6"], ["X:7"], []]
     assert question(page, 4)["earlier"] == {"text": "Asthma in a child", "verdicts": {"X:1": "accept"}}
     assert page.get("/api/review").json()["set_aside"] == 1
-    assert [row["in_form"] for row in table(page, "history")] == ["1", "1", "1", "0"]
+    assert [row["in_form"] for row in table(page, "history")] == ["1", "1", "1", "1", "0", "1"]
 
     form.write_text("question\nAsthma in a child\n")
     assert verdicts(open_review(form), 1) == {"X:1": "accept"}

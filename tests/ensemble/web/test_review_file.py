@@ -25,7 +25,7 @@ def test_a_released_file_is_read_without_changing_it(tmp_path):
 def test_a_running_review_is_read_with_the_codes_of_its_form(open_review, ensemble, form):
     decide(open_review(form), 6, {"X:3": "accept", "X:4": "reject"}, confirm=True)
     (judged,) = read_review(f"{form}.review.sqlite", ensemble.vocabulary.resolve)
-    assert judged[1:] == ("Asthma with a cold", "", judged.form, {"X:1", "X:3"}, {"X:4"}, True)
+    assert judged[1:7] == ("Asthma with a cold", "", judged.form, {"X:1", "X:3"}, {"X:4"}, True)
 
 
 @pytest.mark.parametrize("kept", [100, 4096, 9000, -4096, -500, -1])

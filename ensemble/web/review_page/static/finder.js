@@ -6,12 +6,13 @@ export function setUpFinder(choose, leave) {
   const [input, list] = [$("search"), $("results")];
   let concepts = [];
   let at = 0;
+  let note = "";
   let searching = Promise.resolve();
 
-  function draw(message = "No concept matches.") {
+  function draw() {
     list.hidden = !input.value.trim() || document.activeElement !== input;
     input.ariaExpanded = String(!list.hidden);
-    fill(list, concepts.length ? concepts.map(option) : element("li", { className: "quiet" }, message));
+    fill(list, concepts.length ? concepts.map(option) : element("li", { className: "quiet" }, note));
     input.setAttribute("aria-activedescendant", concepts.length ? `result-${at}` : "");
     if (!list.hidden) place();
     list.children[at]?.scrollIntoView({ block: "nearest" });
@@ -46,14 +47,10 @@ export function setUpFinder(choose, leave) {
 
   async function search() {
     const q = input.value;
-    let message;
-    const found = await get("/api/search", { q }).catch((error) => {
-      message = `Cannot search: ${error.message}.`;
-      return [];
-    });
+    const found = await get("/api/find", { q }).catch((error) => ({ concepts: [], note: `Cannot search: ${error.message}.` }));
     if (q !== input.value) return; // A later search is on its way.
-    [concepts, at] = [found, 0];
-    draw(message);
+    [concepts, note, at] = [found.concepts, found.note, 0];
+    draw();
   }
 
   input.oninput = () => (searching = search());

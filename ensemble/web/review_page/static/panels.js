@@ -14,8 +14,10 @@ export function drawProgress(progress, review) {
     "Candidates rejected": progress.rejected,
     "Suggestions not judged": progress.suggested,
     "Questions with no code": progress.uncoded,
+    ...(progress.excluded && { "Concepts excluded": progress.excluded }),
   };
   fill($("counts"), Object.entries(counts).flatMap(([name, n]) => [element("dt", {}, name), element("dd", {}, figure(n))]));
+  say($("working"), progress.ready < questions ? "Still finding candidates for the rest of the form, so these counts will grow." : "");
 
   const checks = precision?.checks ?? 0;
   $("precision").hidden = $("range").hidden = checks < LEAST_CHECKS;
@@ -27,8 +29,9 @@ export function drawProgress(progress, review) {
     $("basis").textContent = `From your last ${checks} random spot checks, with a 95% interval.`;
   }
   const trained = learned ? `Trained on ${count(learned, "judgement")}.` : "Not trained on this form yet.";
-  fill($("model"), trained, " ", progress.training ? tag("Retraining", "accent") : progress.problem && `Note: ${progress.problem}.`);
+  fill($("model"), trained, " ", progress.training && progress.ready === questions ? tag("Retraining", "accent") : progress.problem && `Note: ${progress.problem}.`);
   const warnings = [
+    ...review.notices,
     progress.form_edited && "The form's file has changed. Downloads use the version that was opened; restart the review to take up the edits.",
     review.set_aside && `Set aside: ${count(review.set_aside, "judgement")} of questions that were reworded or removed. The history download has them.`,
   ];
@@ -43,18 +46,21 @@ export async function drawList(current, open, page) {
   const list = await get("/api/questions", query).catch(() => null);
   if (!list || mine !== latest) return;
   const stop = list.rows.find((row) => row.key === current) ?? list.rows[0];
+  // A heading stands once above its rows. A choice needs its question only where the list does not show it.
+  const heading = (row, before) =>
+    row.context && before?.context !== row.context && before?.text !== row.context && element("p", { className: "heading" }, row.context);
   const item = (row) =>
     element(
       "button",
       { ariaCurrent: String(row.key === current), tabIndex: row === stop ? 0 : -1, onclick: () => open(row.key) },
       element("span", { className: "number" }, String(row.number)),
-      element("span", { className: "preview" }, row.text),
+      element("span", { className: "preview" }, row.reworded && [tag("Reworded", "warn"), " "], row.text),
       status(row),
     );
   const focused = [...$("list").children].findIndex((row) => row.contains(document.activeElement));
-  fill($("list"), list.rows.map((row) => element("li", {}, item(row))));
+  fill($("list"), list.rows.map((row, n) => element("li", { className: row.context ? "under" : "" }, heading(row, list.rows[n - 1]), item(row))));
   $("list").querySelector('[tabindex="0"]')?.scrollIntoView({ block: "nearest", container: "nearest" });
-  $("list").children[focused]?.firstChild.focus();
+  $("list").children[focused]?.lastChild.focus();
   $("total").textContent = count(list.total, "question") + (list.pages > 1 ? `, page ${list.page + 1} of ${list.pages}` : "");
   for (const [id, wanted] of [["page-before", list.page - 1], ["page-after", list.page + 1]]) {
     $(id).disabled = wanted < 0 || wanted >= list.pages;
@@ -62,7 +68,8 @@ export async function drawList(current, open, page) {
   }
 }
 
-function status({ confirmed, accepted, suggested }) {
+function status({ confirmed, accepted, suggested, ready }) {
+  if (!ready && !confirmed) return Object.assign(tag("…"), { title: "Still finding candidates" });
   const codes = accepted + suggested;
   const [text, kind] = confirmed ? [`✓ ${codes}`, "good"] : codes ? [String(codes), "accent"] : ["none", ""];
   const title = `${confirmed ? "Confirmed: " : ""}${accepted} accepted, ${suggested} suggested`;
@@ -74,7 +81,7 @@ export function moveInList(event) {
   if (!side) return;
   event.preventDefault();
   event.stopPropagation();
-  event.target.closest("li")?.[side]?.firstChild.focus();
+  event.target.closest("li")?.[side]?.lastChild.focus();
 }
 
 export async function download(kind) {

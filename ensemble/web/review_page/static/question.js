@@ -5,15 +5,16 @@ import { $, bar, count, element, fill, highlighted, percent, say, tag } from "./
 const ASKED = { informative: "Most informative", check: "Spot check" };
 const PAST = { accept: "Accepted", reject: "Rejected", skip: "Skipped" };
 
-export const visible = ({ question, more }) => question.candidates.filter((c) => c.likely || c.verdict || more);
+const listed = (candidate) => candidate.likely || candidate.pinned || candidate.verdict;
+export const visible = ({ question, more }) => question.candidates.filter((c) => listed(c) || more);
 
 // Confirming takes the list as it stands. Unlikely candidates stay unjudged, also when they are unfolded.
 export function defaults(question) {
-  const open = question.candidates.filter((c) => c.likely && !c.verdict);
+  const open = question.confirmed ? [] : question.candidates.filter((c) => c.likely && !c.verdict);
   return Object.fromEntries(open.map((c) => [c.id, c.suggested ? "accept" : "reject"]));
 }
 
-export function drawQuestion(state, { select, judge }) {
+export function drawQuestion(state, actions) {
   const { question } = state;
   const shown = visible(state);
   fill(
@@ -22,12 +23,16 @@ export function drawQuestion(state, { select, judge }) {
     question.id !== String(question.number) && element("code", { className: "quiet" }, question.id),
     question.form && element("span", { className: "quiet" }, question.form),
     question.confirmed && tag("Confirmed", "good"),
+    question.earlier && tag("Reworded", "warn"),
   );
-  drawText(state, shown, select);
-  say($("earlier"), question.earlier ? `This question has changed since it was judged. It read: ${question.earlier.text}` : "");
-  fill($("candidates"), shown.map((candidate) => row(state, candidate, select, judge)));
+  fill($("context"), element("span", { className: "quiet" }, question.is_answer ? "An answer to " : "Under the heading "), question.context);
+  $("context").hidden = !question.context;
+  say($("twins"), twins(question));
+  drawText(state, shown, actions.select);
+  say($("earlier"), question.earlier ? `This question has changed since the last review. It read: ${question.earlier.text}` : "");
+  fill($("candidates"), shown.map((candidate) => row(state, candidate, actions)));
   $("none").hidden = shown.length > 0;
-  const folded = question.candidates.filter((c) => !c.likely && !c.verdict).length;
+  const folded = question.candidates.filter((c) => !listed(c)).length;
   fill($("more"), `${state.more ? "Hide" : "Show"} ${count(folded, "unlikely candidate")}`, element("kbd", {}, "M"));
   $("more").hidden = !folded;
   $("effect").textContent = effect(question);
@@ -50,14 +55,15 @@ function drawText({ question, current }, shown, select) {
   $("text").querySelector(".current")?.scrollIntoView({ block: "nearest" });
 }
 
-function row({ question, current, asked, route }, candidate, select, judge) {
+function row({ question, current, asked, route }, candidate, { select, judge, exclude }) {
   const { id, verdict, probability, votes, spans } = candidate;
   const before = question.earlier?.verdicts[id];
+  const coming = defaults(question)[id];
   const button = (action, label) =>
     element(
       "button",
       {
-        className: action,
+        className: coming === action ? `${action} coming` : action,
         tabIndex: -1,
         ariaPressed: String(verdict === action),
         title: candidate.reviewer && verdict === action ? `${PAST[action]} by ${candidate.reviewer}` : "",
@@ -74,6 +80,10 @@ function row({ question, current, asked, route }, candidate, select, judge) {
     element("strong", {}, candidate.name),
     element("code", {}, id),
     candidate.in_form && tag("In the form", "good"),
+    candidate.matches && tag(`Same as ${candidate.matches}`, "good"),
+    candidate.reused_from && Object.assign(tag(`Reused from ${candidate.reused_from}`, "accent"), { title: "A coded question of the library" }),
+    candidate.copied_from && tag(`Copied from question ${candidate.copied_from}`, "accent"),
+    candidate.excluded && tag("Excluded", "bad"),
     id === asked && tag(ASKED[route], "warn"),
     before && tag(`${PAST[before]} before the change`, "warn"),
     spans.length > 0 && spans.every((span) => span.negated) && tag("Negated", "bad"),
@@ -81,9 +91,15 @@ function row({ question, current, asked, route }, candidate, select, judge) {
   const voters = element(
     "p",
     { className: "votes" },
-    probability === null ? "No member proposed it" : `${votes.length} of ${count(question.members.length, "vote")}`,
+    probability === null && !votes.length ? "No member proposed it" : `${votes.length} of ${count(question.members.length, "vote")}`,
     votes.map((name) => element("span", { className: "vote" }, name)),
     probability !== null && !spans.length && element("span", {}, "· implied, not in the text"),
+    id === current && !candidate.in_form && element(
+      "button",
+      { className: "plain exclude", tabIndex: -1, onclick: (event) => event.detail < 2 && exclude(id) },
+      candidate.excluded ? "Allow again" : "Exclude everywhere",
+      element("kbd", {}, "X"),
+    ),
   );
   const definition = candidate.definition && element("p", { className: "definition" }, candidate.definition);
   const advice = candidate.suggested && element("span", { className: "advice" }, "Suggested");
@@ -103,7 +119,14 @@ function row({ question, current, asked, route }, candidate, select, judge) {
   return item;
 }
 
+function twins({ identical, is_answer: isAnswer, candidates }) {
+  if (identical) return `Your verdicts here are copied to ${count(identical, isAnswer ? "identical choice" : "identical question")}.`;
+  return candidates.some((c) => c.copied_from) ? "A copied verdict can be changed here alone." : "";
+}
+
 function effect(question) {
+  const skipped = question.candidates.filter((c) => c.verdict === "skip" && c.suggested).length;
+  const left = skipped ? ` It leaves ${count(skipped, "skipped suggestion")} unconfirmed.` : "";
   const actions = Object.values(defaults(question));
   const accepts = actions.filter((action) => action === "accept").length;
   const rejects = actions.length - accepts;
@@ -111,6 +134,6 @@ function effect(question) {
     accepts && `accepts ${count(accepts, "suggestion")}`,
     rejects && `rejects ${count(rejects, accepts ? "other" : "candidate")}`,
   ].filter(Boolean);
-  if (parts.length) return `This ${parts.join(" and ")}.`;
-  return question.confirmed ? "Confirmed. The model adds no code here." : "This keeps your decisions and moves on.";
+  if (parts.length) return `This ${parts.join(" and ")}.${left}`;
+  return (question.confirmed ? "Confirmed already, so this only moves on." : "This keeps your decisions and moves on.") + left;
 }

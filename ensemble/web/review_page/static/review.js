@@ -1,12 +1,13 @@
 // The review page. It shows a decision only after the server has stored it.
 
-import { $, get, post, say } from "./common.js";
+import { $, count, get, post, say } from "./common.js";
 import { setUpFinder } from "./finder.js";
 import { download, drawList, drawProgress, moveInList } from "./panels.js";
 import { defaults, drawQuestion, visible } from "./question.js";
+import { reviewer, setUpReviewer } from "./reviewer.js";
 
 const ORDERS = ["form", "informative", "check"];
-const DONE = { accept: "accepted", reject: "rejected", skip: "skipped", clear: "cleared" };
+const DONE = { accept: "accepted", reject: "rejected", skip: "skipped", clear: "cleared", exclude: "excluded", include: "no longer excluding" };
 const NOTHING = {
   form: "No question matches this filter.",
   informative: "No candidate is left to judge.",
@@ -15,9 +16,8 @@ const NOTHING = {
 const review = await get("/api/review");
 // `asked` is the candidate that the order picked, `route` the reason, and `current` the one under the cursor.
 const state = { order: review.order, question: null, current: null, asked: null, route: "form", more: false };
-const undoKey = `steps of ${review.id}`;
-const steps = JSON.parse(sessionStorage.getItem(undoKey) ?? "[]");
-let revision = 0;
+let revision = null;
+let ready = 0;
 let queue = Promise.resolve();
 let failures = 0;
 
@@ -41,14 +41,13 @@ function inTurn(action, failure = "Not saved") {
 
 function draw() {
   for (const button of $("orders").children) button.ariaPressed = String(button.dataset.order === state.order);
-  $("undo").disabled = !steps.length;
   $("question").hidden = !state.question;
   say($("empty"), state.question ? "" : NOTHING[state.order]);
   if (!state.question) return;
   const shown = visible(state);
   if (!shown.some((c) => c.id === state.current)) state.current = shown[0]?.id;
-  drawQuestion(state, { select, judge });
-  if (!document.activeElement.matches("input, select, #downloads *")) focusCandidate();
+  drawQuestion(state, { select, judge, exclude });
+  if (!document.activeElement.matches("input, select, #downloads *, dialog *")) focusCandidate();
 }
 
 function focusCandidate() {
@@ -60,7 +59,7 @@ function focusCandidate() {
 
 function show(question, route = "form", asked = question?.candidates.find((c) => c.asked)?.id, current = asked) {
   const wanted = question?.candidates.find((c) => c.id === current);
-  if (wanted) wanted.likely = true;
+  if (wanted) wanted.pinned = true;
   current ??= question?.candidates.find((c) => c.likely && !c.verdict)?.id;
   Object.assign(state, { question, route, asked, current, more: false });
   draw();
@@ -70,41 +69,56 @@ function show(question, route = "form", asked = question?.candidates.find((c) =>
 // Only verdicts change under the reader's eyes. New probabilities wait until the question is opened again.
 function update(fresh) {
   const { question } = state;
+  if (question.confirmed && !fresh.confirmed) {
+    // Its suggestions count again, so the reader must see them.
+    state.question = fresh;
+    for (const candidate of fresh.candidates) candidate.pinned = candidate.id === state.current;
+    return;
+  }
   const news = new Map(fresh.candidates.map((c) => [c.id, c]));
   for (const candidate of question.candidates) {
-    const { verdict = null, reviewer = null } = news.get(candidate.id) ?? {};
-    Object.assign(candidate, { verdict, reviewer });
+    const { verdict = null, reviewer = null, copied_from = null, excluded = false } = news.get(candidate.id) ?? {};
+    const suggested = candidate.proposed && !excluded && (!fresh.confirmed || verdict === "skip");
+    Object.assign(candidate, { verdict, reviewer, copied_from, excluded, suggested });
     news.delete(candidate.id);
   }
   question.candidates.push(...[...news.values()].filter((c) => c.verdict));
-  question.confirmed = fresh.confirmed;
+  Object.assign(question, { confirmed: fresh.confirmed, identical: fresh.identical });
+}
+
+// On a large form, an answer may have to wait for candidates that are still being found.
+async function patiently(answer) {
+  const timer = setTimeout(() => state.question && say($("empty"), "Finding candidates…"), 400);
+  return answer.finally(() => (clearTimeout(timer), state.question && say($("empty"), "")));
 }
 
 function report(progress) {
-  revision = progress.revision;
+  if (ready !== progress.ready && state.question) list();
+  ({ revision, ready } = progress);
   drawProgress(progress, review);
 }
 
 async function move(order, back = false) {
   const query = { order, back, filter: $("filter").value, after: state.question?.key ?? 0 };
-  const { question, route } = await get("/api/next", query);
+  const { question, route } = await patiently(get("/api/next", query));
   show(question, route);
 }
 
-async function store(decision, message, id) {
-  const body = { question: state.question.key, ...signature(), ...decision };
-  const { step, question, progress } = await post("/api/decisions", body);
-  steps.push({ step, id, asked: state.asked, route: state.route });
-  sessionStorage.setItem(undoKey, JSON.stringify(steps.slice(-500)));
+async function store(decision, message) {
+  const judged = state.question.candidates.filter((c) => Object.hasOwn(decision.verdicts, c.id));
+  const seen = Object.fromEntries(judged.map((c) => [c.id, [c.probability, c.suggested]]));
+  const body = { question: state.question.key, seen, ...(await signature()), ...decision };
+  const { copies, question, progress } = await post("/api/decisions", body);
   update(question);
   report(progress);
-  $("saved").textContent = `Saved to ${review.store}: ${message}.`;
+  const copied = copies ? `, and copied that to ${count(copies, question.is_answer ? "identical choice" : "identical question")}` : "";
+  $("saved").textContent = `Saved to ${review.store}: ${message}${copied}.`;
   draw();
 }
 
-const signature = () => ({ review: review.id, reviewer: $("reviewer").value });
+const signature = async () => ({ review: review.id, reviewer: await reviewer() });
 const list = () => drawList(state.question?.key, open);
-const open = inTurn(async (key) => show(await get(`/api/questions/${key}`)), "Cannot open the question");
+const open = inTurn(async (key) => show(await patiently(get(`/api/questions/${key}`))), "Cannot open the question");
 const step = inTurn((back) => move("form", back), "Cannot move on");
 
 const select = inTurn((id) => {
@@ -118,23 +132,26 @@ const shift = inTurn((by) => {
   draw();
 });
 
-const judge = inTurn(async (action, id = state.current) => {
+const judge = inTurn(async (choice, id = state.current) => {
   const candidate = state.question?.candidates.find((c) => c.id === id);
   if (!candidate) return;
-  const answers = id === state.asked && !candidate.verdict && action !== "clear";
-  const again = id === state.asked && candidate.verdict === "skip" && action !== "clear";
-  const decision = { verdicts: { [id]: action }, route: answers || again ? state.route : "form" };
-  await store(decision, `${DONE[action]} ${candidate.name}`, id);
-  if (answers || again) return move(state.order);
+  const action = typeof choice === "function" ? choice(candidate) : choice;
+  const judges = !["clear", "include"].includes(action);
+  const answers = judges && id === state.asked && [null, "skip"].includes(candidate.verdict);
+  const decision = { verdicts: { [id]: action }, route: answers ? state.route : "form" };
+  await store(decision, `${DONE[action]} ${candidate.name}`);
+  if (answers) return move(state.order);
   const shown = visible(state);
   const later = shown.slice(shown.indexOf(candidate) + 1).find((c) => !c.verdict);
-  state.current = action !== "clear" && later ? later.id : id;
+  state.current = judges && later ? later.id : id;
   draw();
   list();
 });
 
+const exclude = (id) => judge((candidate) => (candidate.excluded ? "include" : "exclude"), id);
+
 const add = inTurn(async (concept) => {
-  await store({ verdicts: { [concept.id]: "accept" }, route: "search" }, `added ${concept.name}`, concept.id);
+  await store({ verdicts: { [concept.id]: "accept" }, route: "search" }, `added ${concept.name}`);
   state.current = state.asked ?? concept.id;
   draw();
   list();
@@ -145,22 +162,20 @@ const confirm = inTurn(async () => {
   const verdicts = defaults(state.question);
   // A spot check must be a person's own answer, not a default.
   if (state.route === "check" && state.asked in verdicts) throw new Error("accept, reject or skip the spot check first");
-  if (!state.question.confirmed || Object.keys(verdicts).length) {
+  if (!state.question.confirmed) {
     await store({ verdicts, confirm: true }, `confirmed question ${state.question.number}`);
   }
   await move(state.order);
 });
 
 const undo = inTurn(async () => {
-  if (!steps.length) return;
-  const { step, id, asked, route } = steps.at(-1);
-  const { question, progress } = await post("/api/undo", { step, ...signature() });
-  steps.pop();
-  sessionStorage.setItem(undoKey, JSON.stringify(steps.slice(-500)));
+  const { question, progress, concept_id: id, route, copies } = await post("/api/undo", await signature());
   report(progress);
-  $("saved").textContent = `Saved to ${review.store}: undid a step on question ${question.number}.`;
-  show(question, route, asked ?? undefined, id);
-});
+  const copied = copies ? `, with its copies on ${count(copies, "other")}` : "";
+  $("saved").textContent = `Saved to ${review.store}: undid a step on question ${question.number}${copied}.`;
+  const asked = route === "informative" || route === "check";
+  show(question, asked ? route : "form", asked ? id : null, question.candidates.some((c) => c.id === id) ? id : null);
+}, "Nothing undone");
 
 const reorder = inTurn(async (order = ORDERS[(ORDERS.indexOf(state.order) + 1) % ORDERS.length]) => {
   state.order = order;
@@ -169,7 +184,7 @@ const reorder = inTurn(async (order = ORDERS[(ORDERS.indexOf(state.order) + 1) %
 }, "Cannot change the order");
 
 const refilter = inTurn(async () => {
-  const { question, route } = await get("/api/next", { order: state.order, filter: $("filter").value });
+  const { question, route } = await patiently(get("/api/next", { order: state.order, filter: $("filter").value }));
   show(question, route);
 }, "Cannot filter");
 
@@ -188,7 +203,7 @@ async function poll() {
   const progress = await get("/api/progress").catch(() => null);
   if (progress && seen === revision) {
     report(progress);
-    if (progress.revision !== seen) takeUpOtherTabs();
+    if (seen !== null && progress.revision !== seen) takeUpOtherTabs();
   }
   setTimeout(poll, 1000);
 }
@@ -204,6 +219,7 @@ const KEYS = {
   r: () => judge("reject"),
   s: () => judge("skip"),
   c: () => judge("clear"),
+  x: () => exclude(),
   u: undo,
   enter: confirm,
   arrowdown: () => shift(1),
@@ -218,6 +234,7 @@ const KEYS = {
 };
 
 document.onkeydown = (event) => {
+  if ($("ask").open) return;
   const key = event.key.toLowerCase();
   const typing = event.target.matches("input, select");
   if (typing && (key === "escape" || (key === "enter" && event.target !== $("find")))) {
@@ -252,15 +269,14 @@ $("more").onclick = () => unfold();
 $("filter").onchange = () => refilter();
 $("find").oninput = () => list();
 $("list").onkeydown = moveInList;
-$("reviewer").value = localStorage.reviewer ?? review.reviewer;
-$("reviewer").oninput = () => (localStorage.reviewer = $("reviewer").value);
+setUpReviewer(review.reviewers);
 setUpFinder(add, focusCandidate);
 
 document.title = `${review.form} · rysann review`;
 $("form").textContent = review.form;
 $("vocabulary").textContent = review.vocabulary;
 if (!review.writable) $("coded-as").textContent = "As an annotation table, since this input is not a form.";
-report(await get("/api/progress"));
+drawList(review.resume, open);
 if (state.order === "form") open(review.resume);
 else reorder(state.order);
 poll();

@@ -1,0 +1,91 @@
+"""One question's candidates, as the page shows them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ensemble.web.review_page.queue import KEPT, SKIPPED
+from ensemble.web.review_page.review import Review
+from rysann.annotator import is_negated
+from rysann.vocabulary.vocabulary import describe, index_of
+
+View = dict[str, Any]
+# A candidate that the combiner turns down is worth a glance only above this probability.
+_LIKELY = 0.1
+_MOST_UNLIKELY = 40
+
+
+def candidates(review: Review, place: int, asked: int | None, earlier: Mapping[str, str]) -> list[View]:
+    """`asked` is a row that must be shown, and `earlier` has the verdicts on the question's last wording."""
+    verdicts, given = review.verdicts(place), review.given.get(place, {}).values()
+    equivalents, confirmed = review.concepts.equivalents, bool(review.queue.confirmed[place])
+    matched = {equivalents[id]: id for id in verdicts if verdicts[id] == "accept" and id in equivalents}
+    ids = [*verdicts, *earlier, *matched]
+    named = dict(zip(ids, review.concepts.numbers(ids), strict=True))
+    views = _proposed(review, place, asked, list(named.values()))
+    listed = {view["id"] for view in views}
+    views += [_unproposed(review, place, id, number) for id, number in named.items() if id not in listed]
+    for view in views:
+        id = view["id"]
+        entry, excluded = review.entries(place).get(id), id in review.ledger.excluded
+        source = review.places.get(entry.copied_from or 0) if entry else None
+        view["proposed"] = (view["proposed"] or id in matched) and not excluded
+        view.update(
+            verdict=verdicts.get(id),
+            suggested=view["proposed"] and (not confirmed or verdicts.get(id) == "skip"),
+            reviewer=entry and entry.reviewer,
+            copied_from=None if source is None else source + 1,
+            in_form=id in given,
+            matches=matched.get(id),
+            excluded=excluded,
+        )
+        # A judged candidate keeps the probability that it was judged by, as the audit does.
+        if entry:
+            view["probability"] = entry.probability
+    return sorted(views, key=lambda view: (not view["likely"], -(view["probability"] or 0)))
+
+
+def _proposed(review: Review, place: int, asked: int | None, named: list[int]) -> list[View]:
+    queue, ranking = review.queue, review.queue.ranking
+    rows = np.arange(*queue.bounds[place : place + 2])
+    rows = rows[(-ranking.probability[rows]).argsort(kind="stable")]
+    likely = (ranking.accepted[rows] | (ranking.probability[rows] >= _LIKELY)) & queue.allowed[rows]
+    likely = (likely & ~queue.confirmed[place]) | (rows == asked) | np.isin(ranking.concept[rows], named)
+    kept = likely | ((~likely).cumsum() <= _MOST_UNLIKELY)
+    rows, likely = rows[kept], likely[kept]
+    spans = [ranking.spans[ranking.offsets[row] : ranking.offsets[row + 1]] for row in rows]
+    starts = np.concatenate([np.zeros(0, int), *(found[:, 0] for found in spans)])
+    by_rule = iter(is_negated(review.form.documents[place].text, starts).tolist())
+    concepts = describe(index_of(review.vocabulary), ranking.concept[rows].astype(int))
+    return [
+        {
+            "id": c.id,
+            "name": c.name,
+            "types": c.types,
+            "definition": c.definition,
+            "probability": float(ranking.probability[row]),
+            "proposed": bool(
+                queue.verdict[row] == KEPT or ranking.accepted[row] and queue.verdict[row] != SKIPPED
+            ),
+            "likely": shown,
+            "asked": row == asked,
+            "votes": [name for name, voted in zip(ranking.members, ranking.votes[row], strict=True) if voted],
+            "reused_from": ranking.reused_from.get(row, ""),
+            "spans": [
+                {"start": a, "end": b, "negated": next(by_rule) or said > 0} for a, b, said in found.tolist()
+            ],
+        }
+        for c, row, shown, found in zip(concepts, rows.tolist(), likely.tolist(), spans, strict=True)
+    ]
+
+
+def _unproposed(review: Review, place: int, id: str, number: int) -> View:
+    if number >= 0:
+        (concept,) = describe(index_of(review.vocabulary), np.array([number]))
+        about = {"name": concept.name, "types": concept.types, "definition": concept.definition}
+    else:
+        name = getattr(review.entries(place).get(id), "name", "") or review.concepts.name(id) or id
+        about = {"name": name, "types": (), "definition": f"This is no code of {review.vocabulary.title}."}
+    unranked = {"probability": None, "proposed": False, "likely": True, "asked": False, "reused_from": ""}
+    return {"id": id, **about, **unranked, "votes": [], "spans": []}

@@ -1,0 +1,68 @@
+"""The members' pass over a form, in parts, so that the page can open before it ends."""
+
+from bisect import bisect
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import accumulate
+
+import numpy as np
+
+from ensemble import Ensemble
+from ensemble.ensemble import candidates_of
+from ensemble.fusion.pool import Pool
+from ensemble.members.hits import Hits
+from ensemble.web.review_page.ranking import Ranker, Ranking
+from rysann.documents import Document, batches
+
+PART_CHARACTERS = 20_000
+
+
+class FirstLook:
+    """One thread runs the members, a part at a time. A part that a person waits for goes next."""
+
+    def __init__(self, ensemble: Ensemble, documents: Sequence[Document]):
+        self._ensemble, self._parts = ensemble, list(batches(documents, PART_CHARACTERS)) or [[]]
+        self._starts = [0, *accumulate(map(len, self._parts))]
+        self._pools: dict[int, Pool] = {}
+        self._opened: set[int] = set()
+        self._preview = Ranking.empty(len(documents))
+        self._thread = ThreadPoolExecutor(1)
+
+    @property
+    def brief(self) -> bool:
+        return len(self._parts) == 1
+
+    def preview(self, place: int) -> Ranking:
+        """An untrained ranking of the part with this question, and of those asked for before."""
+        return self._thread.submit(self._open, bisect(self._starts, place) - 1).result()
+
+    def whole(self) -> Ranker:
+        pools = [self._thread.submit(self._pool, part).result() for part in range(len(self._parts))]
+        return Ranker.of(self._ensemble, _joined(pools))
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+    def _pool(self, part: int) -> Pool:
+        if part not in self._pools:
+            self._pools[part] = candidates_of(self._ensemble, self._parts[part])
+        return self._pools[part]
+
+    def _open(self, part: int) -> Ranking:
+        if part not in self._opened:
+            parts = sorted({part, *self._opened})
+            ranking = Ranker.of(self._ensemble, _joined([self._pool(each) for each in parts])).untrained()
+            places = np.concatenate([np.arange(*self._starts[each : each + 2]) for each in parts])
+            ready = np.isin(np.arange(self._starts[-1]), places)
+            self._preview = replace(ranking, document=places[ranking.document], ready=ready)
+            self._opened.add(part)
+        return self._preview
+
+
+def _joined(pools: Sequence[Pool]) -> Pool:
+    starts, first = accumulate((len(pool.documents) for pool in pools), initial=0), pools[0]
+    hits = [replace(p.hits, document=p.hits.document + n) for p, n in zip(pools, starts, strict=False)]
+    documents = [document for pool in pools for document in pool.documents]
+    tables = {name: np.concatenate([pool.tables[name] for pool in pools]) for name in first.tables}
+    return replace(first, documents=documents, hits=Hits.join(hits), tables=tables)

@@ -1,0 +1,144 @@
+"""What one key press stores: verdicts on a question, and their copies on the questions that read the same."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from ensemble.fusion.training.gold import current_ids
+from ensemble.reviews.ledger import EXCLUSIONS, JUDGEMENTS
+from ensemble.reviews.store import Entry
+from ensemble.web.review_page.review import Review
+from rysann.errors import InputError
+
+
+class Seen(NamedTuple):
+    """A candidate as the page showed it. The model may have changed since."""
+
+    probability: float | None
+    suggested: bool
+
+
+class Steps:
+    """Use it inside the review's turn."""
+
+    def __init__(self, review: Review):
+        self._review = review
+
+    def decide(
+        self,
+        place: int,
+        actions: Mapping[str, str],
+        seen: Mapping[str, Seen],
+        *,
+        confirm: bool,
+        route: str,
+        reviewer: str,
+    ) -> int:
+        """Store one step, and return its number. To exclude a concept also rejects it here."""
+        review, held = self._review, self._review.verdicts(place)
+        if not actions and not confirm:
+            raise InputError("a decision needs a verdict, or must confirm the question")
+        blank, entries = self._blank(place, route, reviewer), []
+        old = review.reworded.get(place)
+        shown = {*held, *(review.ledger.verdicts.get(old.key, ()) if old else ())}
+        for given, resolved in zip(actions, current_ids(review.vocabulary, list(actions)), strict=True):
+            id, action = given if given in shown else resolved, actions[given]
+            # What another tab judged meanwhile outweighs this tab's defaults.
+            if confirm and id in held:
+                continue
+            if id not in shown and review.concepts.numbers([id])[0] < 0:
+                raise InputError(f"the vocabulary has no concept {id!r}")
+            chance, suggested = seen.get(given) or self._ranked(place, id)
+            name = review.concepts.name(id) or getattr(review.entries(place).get(id), "name", "")
+            entry = blank._replace(
+                concept_id=id, name=name, probability=chance and round(chance, 4), suggested=suggested
+            )
+            entries += [entry._replace(action=a) for a in ["reject"] * (action == "exclude") + [action]]
+        if confirm:
+            entries.append(blank._replace(action="confirm"))
+        return self._add([*entries, *self._copies(place, entries)])
+
+    def undo(self, step: int | None, reviewer: str) -> Entry:
+        """Take back a step, by default the reviewer's last on a question that the form still has."""
+        ledger, places = self._review.ledger, self._review.places
+        if step is None:
+            if entry := ledger.latest(places, reviewer):
+                step = entry.step
+            elif other := ledger.latest(places):
+                raise InputError(
+                    f"the steps that are left were made by {other.reviewer or 'no named reviewer'}"
+                )
+            else:
+                raise InputError("no step is left")
+        if step not in ledger.steps or ledger.steps[step][0].question not in places:
+            raise InputError(f"this form has no decision number {step}")
+        entry = ledger.steps[step][0]
+        if step not in ledger.undone:
+            blank = self._blank(places[entry.question], entry.route, reviewer)
+            self._add([blank._replace(action="undo", undoes=step)])
+        return entry
+
+    def followers(self, place: int) -> list[int]:
+        """The identical questions that have no code from the form, and no verdict but this one's copies."""
+        review = self._review
+        return [
+            twin
+            for twin in self._twins[place]
+            if twin != place
+            and twin not in review.given
+            and review.ledger.sources.get(review.keys[twin], set()) <= {review.keys[place]}
+        ]
+
+    def copies(self, step: int) -> int:
+        """How many questions a step was copied to."""
+        return len({entry.question for entry in self._review.ledger.steps[step] if entry.copied_from})
+
+    @cached_property
+    def _twins(self) -> list[list[int]]:
+        documents, groups = self._review.form.documents, defaultdict[object, list[int]](list)
+        twins = [groups[" ".join(d.text.casefold().split()), d.is_answer] for d in documents]
+        for place, group in enumerate(twins):
+            group.append(place)
+        return twins
+
+    def _copies(self, place: int, entries: list[Entry]) -> Iterator[Entry]:
+        """What brings each follower level with this question, once `entries` are stored."""
+        review, first = self._review, entries[0]
+        if not (changes := {e.concept_id: e for e in entries if e.action not in EXCLUSIONS}):
+            return
+        confirm = changes.pop("", None)
+        wanted = review.entries(place) | changes
+        for id, action in review.verdicts(place).items():
+            if confirm and action == "accept":  # Confirming also vouches for the form's own codes.
+                name = review.concepts.name(id)
+                wanted.setdefault(id, confirm._replace(action=action, concept_id=id, name=name))
+        for twin in self.followers(place):
+            held, blank = review.verdicts(twin), self._blank(twin, "copy", first.reviewer)
+            blank = blank._replace(copied_from=first.question)
+            for id, entry in wanted.items():
+                action = entry.action if entry.action in JUDGEMENTS else "clear"
+                if action != (held[id] if held.get(id) in JUDGEMENTS else "clear"):
+                    yield blank._replace(
+                        action=action, concept_id=id, name=entry.name, probability=entry.probability
+                    )
+            if confirm:
+                yield blank._replace(action="confirm")
+
+    def _ranked(self, place: int, id: str) -> Seen:
+        queue = self._review.queue
+        if (row := queue.row(place, *self._review.concepts.numbers([id]))) is None:
+            return Seen(None, False)
+        return Seen(float(queue.ranking.probability[row]), bool(queue.ranking.accepted[row]))
+
+    def _blank(self, place: int, route: str, reviewer: str) -> Entry:
+        review, now = self._review, datetime.now(UTC).isoformat(timespec="seconds")
+        document = review.form.documents[place]
+        entry = Entry(0, review.keys[place], "", "", "", route, None, reviewer, now, review.release)
+        return entry._replace(doc_id=document.id, text=document.text, context=document.context)
+
+    def _add(self, entries: list[Entry]) -> int:
+        step = self._review.store.add(entries)
+        self._review.catch_up()
+        return step
