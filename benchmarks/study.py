@@ -1,6 +1,6 @@
 """The study on the benchmark sets, and its times: `python -m benchmarks.study FOLDER [SET...]`.
 
-The reports go into FOLDER, and the tables of docs/results.md are printed from their JSON files.
+The reports go into FOLDER, and the tables of docs/study.md are printed from their JSON files.
 """
 
 import argparse
@@ -55,6 +55,9 @@ def summary(tables: dict[str, Rows]) -> dict[str, dict[str, str]]:
         points, low, high = (f"{100 * row[key]:+z.1f}" for key in ("difference", "low", "high"))
         return f"{points} ({low} to {high})".replace("-", "−")
 
+    def starred(row: dict[str, Any]) -> str:
+        return lead(row).split()[0] + "*" * (row["verdict"] in ("holds", "reversed"))
+
     def f1(row: dict[str, Any]) -> str:
         return "–" if row["f1"] is None else f"{row['f1']:.3f}"
 
@@ -68,7 +71,10 @@ def summary(tables: dict[str, Rows]) -> dict[str, dict[str, str]]:
             for row in tables["tests"]
             if row["first"] == best and "best" in row["second"]
         },
-        "Finding": {row["finding"]: f"{lead(row)} {row['verdict']}" for row in tables["findings"]},
+        "Finding": {row["finding"]: starred(row) for row in tables["findings"]},
+        "Finding, with its interval": {
+            row["finding"]: f"{lead(row)} {row['verdict']}" for row in tables["findings"]
+        },
         "Mean F": {f"{row['factor']} {row['level']}": f1(row) for row in tables["effects"]},
         "Recall": {row["stage"]: f"{row['recall']:.3f}" for row in tables["ceiling"]},
     }

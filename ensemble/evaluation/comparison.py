@@ -106,8 +106,12 @@ def usable(trials: Trials, trial: Trial) -> float | None:
 def _note(method: Method, members: Sequence[str]) -> str:
     if isinstance(method, Combiner) and method.learner:
         return f"paper preset, {method.size} labels, tpRatio {method.tp_ratio}"
-    if method.kind == MERGE and isinstance(method, Merge) and len(method.members) < len(members):
-        return f"without {' and '.join(name for name in members if name not in method.members)}"
+    if isinstance(method, Merge) and method.kind == MERGE:
+        apart = [name for name in members if name not in intersected(members)]
+        if len(method.members) < len(members):
+            return f"without {' and '.join(apart)}"
+        if method.votes > len(members) - len(apart):
+            return f"needs a vote of {' or '.join(apart)}"
     if isinstance(method, Merge) and len(method.members) == method.votes == 2:
         return "also the majority"
     return ""

@@ -79,6 +79,7 @@ def fuzzy_hits(batch: Batch) -> Hits:
     first, last = content.token[start], content.token[end - 1] + 1
     kept = (mistyped > 0) | ((score > 0.3) & ~only_alike(tokens, first, last, found.name, index))
     voted = (score > 0.6) | (respelled > 0.85) | (mistyped > 0)
+    voted &= batch.core.excluded.spares(found.concept)
     voted &= outermost(start, end, voted)
     strained = content.conjunctions[end - 1] - content.conjunctions[start]
     hits = hits_at(

@@ -199,7 +199,7 @@ def _bars(axes: Axes, names: Sequence[str], rows: Sequence[Row]) -> None:
 def _overlap(tables: Tables) -> Figure:
     names = list(dict.fromkeys(row["first"] for row in tables["overlap"]))
     figure = _figure(1.5 + 0.29 * len(names))
-    panels = figure.subplots(1, 2, sharey=True)
+    panels = figure.subplots(1, 2, sharey=True, gridspec_kw={"wspace": 0.06})
     for axes, key in zip(panels, ("right", "wrong"), strict=True):
         shares = np.reshape([row[key] for row in tables["overlap"]], (len(names), len(names)))
         edges = np.arange(len(names) + 1) - 0.5

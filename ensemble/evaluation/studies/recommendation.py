@@ -115,6 +115,7 @@ def verdict(choices: Sequence[Row], tests: Sequence[Row], after_choosing: float 
         f" {where} it finds {best['recall']:.0%} of the labels, "
         f"and {best['precision']:.0%} of its answers are right:"
         f" F1 {best['f1']:.3f} (95% interval {best['f1_low']:.3f} to {best['f1_high']:.3f})."
+        f" {best['usable']:.0%} of the documents need no editing."
     )
     if after_choosing is not None:
         opening += (

@@ -52,7 +52,7 @@ def heading_hits(batch: Batch) -> Hits:
     gained = cosine - np.maximum(*(cosines(each, names.of(name)) for each in alone)) > _GAIN
     concept, kind = index.take("name.facts", name).T
     order = np.lexsort((name, -cosine, last, first))
-    order = order[gained[order]]
+    order = order[gained[order] & batch.core.excluded.spares(concept[order])]
     first, last, cosine, name, concept, kind = (c[order] for c in (first, last, cosine, name, concept, kind))
     sure = run_starts(first, last) & (cosine >= _SURE)
     voted = sure & outermost(first, last, sure)

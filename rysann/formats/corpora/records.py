@@ -96,8 +96,10 @@ def _document(record: Any, number: int, source: Source, line: int | None, option
     if not options.text_column and fields.get("text") is None:
         document = replace(document, is_question=True)
     cells = [_label_cell(fields.get(name)) for name in alternatives.COLUMNS]
-    listed = any(isinstance(fields.get(name), list) for name in alternatives.COLUMNS)
-    if not options.label_column and (listed or any(map(alternatives.holds_ids, cells))):
+    # Other files have a key `required` too, so it must hold ids, or be plainly empty.
+    given = [isinstance(fields.get(name), list | str) for name in alternatives.COLUMNS]
+    meant = all(given) and (VERSION_KEY in record or not any(cells))
+    if not options.label_column and (meant or any(map(alternatives.holds_ids, cells))):
         return alternatives.labelled(document, *cells)
     return document
 

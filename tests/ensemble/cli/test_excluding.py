@@ -6,10 +6,11 @@ import openpyxl
 import pytest
 from starlette.testclient import TestClient
 
-from ensemble import Ensemble, annotate_stream, to_frame
+from ensemble import Ensemble, annotate_stream, annotate_to_file, to_frame
 from ensemble.fusion.policy import Decision
 from ensemble.web.service.routes import service_app
-from rysann import Annotation, Annotator, Document, Vocabulary
+from rysann import Annotation, Annotator, Document, InputError, Vocabulary
+from rysann.documents import BATCH_CHARACTERS
 
 ANNOTATE = "annotate form.csv --vocab terms.csv"
 TREE = """id,name,synonyms,parents
@@ -116,6 +117,27 @@ def roles(monkeypatch):
 def test_main_only(rysann, roles):
     assert [row["role"] for row in rysann(f"{ANNOTATE} --merge union").rows] == ["main", "", "qualifier"]
     assert rysann(f"{ANNOTATE} --merge union --main-only").pairs == [("q1", "X:1"), ("q2", "X:2")]
+
+
+def test_a_resumed_run_keeps_the_attributes_and_refuses_other_choices(rysann, roles):
+    def documents(stop):
+        yield Document("a", "asthma, cough".ljust(BATCH_CHARACTERS), "V", is_question=True)
+        if stop:
+            raise KeyboardInterrupt
+
+    def run(stop=False, **choices):
+        found, ensemble = [], Ensemble("terms.csv", members=["rysann"], merge="union", **choices)
+        annotate_to_file(
+            ensemble, documents(stop), "a.csv", resume=True, on_result=lambda _, some: found.extend(some)
+        )
+        return [(each.role, each.form) for each in found]
+
+    with pytest.raises(KeyboardInterrupt):
+        run(stop=True)
+    for choices in ({"exclude": ["X:1"]}, {"main_only": True}):
+        with pytest.raises(InputError, match="cannot resume"):
+            run(**choices)
+    assert run() == [("main", "V"), ("qualifier", "V")]
 
 
 def test_the_service_gives_the_new_columns(rysann, roles):

@@ -10,7 +10,7 @@ from rysann.formats import read_documents
 
 
 def by_method(comparison):
-    return {row["method"]: row for row in comparison.rows}
+    return {row["method"].partition(" of ")[0]: row for row in comparison.rows}
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def table(registry):
     [
         ("rysann", {"members": ["rysann"], "tools": ()}, None),
         ("union", {"merge": "union"}, None),
-        ("at least 2 of 5", {"merge": 2}, None),
+        ("at least 2", {"merge": 2}, None),
         ("majority", {"merge": "majority"}, None),
         ("forest", {"preset": "paper"}, {"learner": "forest", "size": 50, "tp_ratio": 0.4}),
         ("svm", {"preset": "paper"}, {"learner": "svm", "size": 50, "tp_ratio": 0.4}),
