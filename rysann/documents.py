@@ -95,7 +95,7 @@ class Annotation(_Items):
             vars(self).update(compress(zip(ATTRIBUTES, values, strict=True), values))
         return self
 
-    def _replace(self, /, **changes: Any) -> Self:  # type: ignore[override]
+    def _replace(self, /, **changes: Any) -> Self:
         attributes = vars(self) | {name: changes.pop(name) for name in ATTRIBUTES if name in changes}
         changed = super()._replace(**changes)
         vars(changed).update(attributes)
@@ -156,8 +156,8 @@ class Document:
             object.__setattr__(self, "concepts", _gold_ids(self.concepts))
         if self.required == () and self.optional == frozenset():
             return
-        groups = _listed(self.required) if isinstance(self.required, str) else self.required
-        groups = [] if is_missing(groups) else [ids for ids in map(_alternatives, groups) if ids]
+        given = _listed(self.required) if isinstance(self.required, str) else self.required
+        groups = [] if is_missing(given) else [ids for ids in map(_alternatives, given) if ids]
         object.__setattr__(self, "required", tuple(map(frozenset, groups)))
         object.__setattr__(self, "optional", frozenset(_alternatives(self.optional)))
         if self.concepts is None and (groups or self.optional):

@@ -60,7 +60,7 @@ class Scores(_Figures):
         self.usable = usable
         return self
 
-    def _replace(self, /, **changes: Any) -> Self:  # type: ignore[override]
+    def _replace(self, /, **changes: Any) -> Self:
         return type(self)(**(self._asdict() | vars(self) | changes))
 
     def __repr__(self) -> str:
