@@ -1,4 +1,4 @@
-"""Training in the background. A process of its own does it, since a thread would hold up the page."""
+"""Background training. On all but tiny forms a process does it, since a thread would hold up the page."""
 
 import threading
 from collections.abc import Callable
@@ -10,6 +10,8 @@ from ensemble.runs.workers import call_in_worker, start_workers
 from ensemble.web.guard import log_failure
 from ensemble.web.review_page.ranking import Judgements, Pairs, Ranker, Ranking
 from rysann.errors import InputError
+
+_FEW_CANDIDATES = 500
 
 
 class Retrainer:
@@ -56,7 +58,7 @@ class Retrainer:
                     return
                 self._wanted = False
             try:
-                self._show(self._worker().submit(call_in_worker, *self._answers()).result())
+                self._show(self._round())
                 self.problem = ""
             except InputError as error:
                 self.problem = str(error)
@@ -68,8 +70,13 @@ class Retrainer:
                 if isinstance(error, BrokenExecutor):
                     self._stop_worker()
 
-    def _worker(self) -> Any:
+    def _round(self) -> Ranking:
         ranker = self._ranker()
+        if len(ranker.pool) <= _FEW_CANDIDATES:
+            return ranker.rank(*self._answers())
+        return self._worker(ranker).submit(call_in_worker, *self._answers()).result()
+
+    def _worker(self, ranker: Ranker) -> Any:
         with self._changed:
             if self._closed:
                 raise InputError("the review has ended")

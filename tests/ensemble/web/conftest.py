@@ -2,13 +2,16 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack, closing
 
 import pytest
+import uvicorn
 from starlette.testclient import TestClient
 
 from ensemble import Ensemble
+from ensemble.web.hosting import listen
 from ensemble.web.review_page.form import Form
 from ensemble.web.review_page.review import Review
 from ensemble.web.review_page.routes import review_app
@@ -60,6 +63,32 @@ def open_review(ensemble):
         def start(path, using=ensemble, answers=False, **options):
             review = stack.enter_context(closing(Review(using, Form(path, answers=answers), **options)))
             return stack.enter_context(TestClient(review_app(review), "http://localhost"))
+
+        yield start
+
+
+@pytest.fixture
+def union(ensemble):
+    """Its suggestions do not depend on the shipped model."""
+    return Ensemble(ensemble.vocabulary, merge="union")
+
+
+@pytest.fixture
+def show_review(union, tabs):
+    """A browser tab on a review that runs in this process. The next call ends it, as a restart would."""
+    with ExitStack() as stack:
+
+        def start(path, using=union, answers=False, reviewer="tester"):
+            stack.close()
+            review = stack.enter_context(closing(Review(using, Form(path, answers=answers))))
+            listener = stack.enter_context(listen("127.0.0.1", 0, None))
+            server = uvicorn.Server(uvicorn.Config(review_app(review), log_level="error", ws="none"))
+            (thread := threading.Thread(target=server.run, args=([listener],))).start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            page = tabs(f"http://127.0.0.1:{listener.getsockname()[1]}/", reviewer)
+            stack.callback(page.close)
+            return page
 
         yield start
 

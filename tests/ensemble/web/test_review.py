@@ -13,12 +13,6 @@ from rysann import InputError
 from rysann.formats import read_annotations, read_documents, read_judgements
 
 
-@pytest.fixture
-def union(ensemble):
-    """Its suggestions do not depend on the shipped model."""
-    return Ensemble(ensemble.vocabulary, merge="union")
-
-
 def keys(page, **query):
     return [row["key"] for row in page.get("/api/questions", params=query).json()["rows"]]
 

@@ -1,0 +1,172 @@
+"""The review page in headless Chromium, used as a data manager would."""
+
+import csv
+import io
+import json
+
+from ensemble import Ensemble
+from rysann import Vocabulary
+from tests.ensemble.web.test_pages import at_question, expect, press, verdict
+
+ODM = """<ODM xmlns="http://www.cdisc.org/ns/odm/v1.3"><Study OID="S"><MetaDataVersion OID="V">
+{}</MetaDataVersion></Study></ODM>"""
+
+
+def row(page, concept_id):
+    return page.locator(f'.candidate[data-id="{concept_id}"]')
+
+
+def judge(page, concept_id, action):
+    row(page, concept_id).locator(f"button.{action}").click()
+    expect(verdict(page, concept_id)).to_have_text(action.title())
+
+
+def download(page, kind):
+    page.locator("#download").click()
+    with page.expect_download() as started:
+        page.locator(f'[data-kind="{kind}"]').click()
+    return started.value.path().read_text("utf-8-sig", "replace")
+
+
+def table(page, kind):
+    return list(csv.DictReader(io.StringIO(download(page, kind))))
+
+
+def test_a_concept_and_its_alias_in_the_form_are_judged_apart(show_review, tmp_path):
+    names = {"Asthma": "C0004096", "Fever": "C0015967", "Cough": "C0010200"}
+    terms = [f"NCIT:C{n}\t{name}\tUMLS:{cui}\n" for n, (name, cui) in enumerate(names.items(), 1)]
+    (tmp_path / "terms.tsv").write_text("id\tname\txrefs\n" + "".join(terms))
+    item = '<ItemDef OID="{0}" Name="{0}"><Alias Context="UMLS CUI [1]" Name="{1}"/></ItemDef>'
+    (form := tmp_path / "form.xml").write_text(ODM.format("".join(item.format(*n) for n in names.items())))
+    page = show_review(form, Ensemble(Vocabulary.open(tmp_path / "terms.tsv")))
+    expect(row(page, "NCIT:C1")).to_contain_text("Same as UMLS:C0004096")
+    press(page, "Enter")
+    judge(page, "NCIT:C2", "reject")
+    press(page, "Enter")
+    judge(page, "UMLS:C0010200", "reject")
+    coded = download(page, "confirmed")
+    written = [code for code in ("C1", "C2", "C3", *names.values()) if f'Name="{code}"' in coded]
+    assert written == ["C1", "C0004096", "C0015967"]
+    rejected = [(r["concept_id"], r["in_form"]) for r in table(page, "audit") if r["status"] == "rejected"]
+    assert rejected == [("NCIT:C2", "0"), ("UMLS:C0010200", "1")]
+
+
+def test_choices_stand_under_their_questions_and_share_verdicts(show_review, tmp_path):
+    items = "".join(
+        f'<ItemDef OID="{name}" Name="{name}"><CodeListRef CodeListOID="{name}s"/></ItemDef>'
+        for name in ("Illness", "Weather", "Sign")
+    )
+    lists = "".join(
+        f'<CodeList OID="{name}s"><EnumeratedItem CodedValue="Cold"/></CodeList>'
+        for name in ("Illness", "Weather", "Sign")
+    )
+    (form := tmp_path / "form.xml").write_text(ODM.format(items + lists))
+    page = show_review(form, answers=True)
+    expect(page.locator("#list .preview")).to_have_text(
+        ["Illness", "Cold", "Weather", "Cold", "Sign", "Cold"]
+    )
+    press(page, "ArrowRight")
+    expect(page.locator("#context")).to_have_text("An answer to Illness")
+    judge(page, "X:3", "accept")
+    expect(page.locator("#saved")).to_contain_text("copied that to 2 identical choices")
+    press(page, "ArrowRight", "ArrowRight")
+    expect(row(page, "X:3")).to_contain_text("Copied from question 2")
+    judge(page, "X:3", "reject")
+    judged = [(r["context"], r["status"]) for r in table(page, "audit") if r["chosen_by"] == "person"]
+    assert judged == [("Illness", "confirmed"), ("Weather", "rejected"), ("Sign", "confirmed")]
+    press(page, "u", "u")
+    expect(page.locator("#saved")).to_contain_text("with its copies on 2 others")
+    assert {r["status"] for r in table(page, "audit")} == {"suggested"}
+
+
+def test_undo_survives_a_restart_and_passes_over_a_reworded_question(show_review, form):
+    page = show_review(form)
+    judge(page, "X:1", "accept")
+    press(page, "ArrowRight")
+    judge(page, "X:2", "accept")
+    form.write_text(form.read_text("utf-8").replace("Fever and chest", "Fever or chest"), "utf-8")
+    page = show_review(form)
+    at_question(page, 1)
+    page.locator("#filter").select_option("reworded")
+    expect(page.locator("#list .preview")).to_have_text(["Reworded Fever or chest pain"])
+    expect(row(page, "X:2")).to_contain_text("Accepted before the change")
+    press(page, "u")
+    expect(page.locator("#saved")).to_contain_text("undid a step on question 1")
+    expect(verdict(page, "X:1")).to_have_count(0)
+    press(page, "u")
+    expect(page.locator("#error")).to_have_text("Nothing undone: no step is left.")
+
+
+def test_enter_does_what_the_page_says(show_review, form):
+    page = show_review(form)
+    at_question(page, 1)
+    press(page, "Enter", "ArrowLeft")
+    expect(page.locator("#place")).to_contain_text("Confirmed")
+    row(page, "X:1").locator("button.accept").click()
+    expect(page.locator("#effect")).to_have_text("This accepts 1 suggestion.")
+    press(page, "Enter")
+    judge(page, "X:2", "skip")
+    judge(page, "X:7", "reject")
+    expect(page.locator("#effect")).to_contain_text("leaves 1 skipped suggestion unconfirmed")
+    press(page, "Enter")
+    at_question(page, 3)
+    download(page, "model")
+    status = {(r["doc_id"], r["concept_id"]): r["status"] for r in table(page, "audit")}
+    assert (status["q1", "X:1"], status["q2", "X:2"]) == ("confirmed", "suggested")
+
+
+def test_the_audit_has_the_probability_that_the_person_saw(show_review, ensemble, form):
+    def shown():
+        return row(page, "X:2").locator(".chance").inner_text().split()[0]
+
+    page = show_review(form, ensemble)
+    at_question(page, 1)
+    press(page, "ArrowRight")
+    seen = shown()
+    others = [(5, {"X:2": "reject", "X:5": "reject"}), (1, {"X:1": "accept", "X:5": "reject"})]
+    for key, verdicts in others:
+        assert page.request.post(f"{page.url}api/decisions", data={"question": key, "verdicts": verdicts}).ok
+    download(page, "model")
+    now = page.request.get(f"{page.url}api/questions/2").json()["candidates"]
+    judge(page, "X:2", "accept")
+    (audited,) = [r for r in table(page, "audit") if (r["doc_id"], r["concept_id"]) == ("q2", "X:2")]
+    page.reload()
+    assert f"{float(audited['probability']):.0%}" == seen == shown()
+    assert float(audited["probability"]) != next(round(c["probability"], 4) for c in now if c["id"] == "X:2")
+
+
+def test_an_unknown_id_adds_nothing_and_the_name_is_asked_once(show_review, form):
+    page = show_review(form, reviewer=None)
+    at_question(page, 1)
+    press(page, "/", *"X:99", "Enter")
+    expect(page.locator("#results")).to_have_text("No such id in concepts.")
+    press(page, "Backspace", "Backspace", "6", "Enter")
+    expect(page.locator("#name")).to_be_focused()
+    press(page, *"Curator", "Enter")
+    expect(verdict(page, "X:6")).to_have_text("Accept")
+    judge(page, "X:1", "accept")
+    assert [(r["concept_id"], r["reviewer"]) for r in table(page, "history")] == [
+        ("X:6", "Curator"),
+        ("X:1", "Curator"),
+    ]
+
+
+def test_one_key_excludes_a_concept_from_every_download(show_review, ensemble, form, tmp_path):
+    page = show_review(form, reviewer=None)
+    page.set_viewport_size({"width": 360, "height": 740})
+    row(page, "X:5").locator("strong").click()
+    press(page, "x")
+    page.get_by_role("button", name="Record no name").click()
+    expect(row(page, "X:5")).to_contain_text("Excluded")
+    judge(page, "X:1", "accept")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert {r["reviewer"] for r in table(page, "history")} == {""}
+    assert "X:5" not in download(page, "form")
+    assert [r["concepts"] + r["rysann_concepts"] for r in table(page, "confirmed")[:2]] == ["X:1", ""]
+    rows = [line.split("\t") for line in download(page, "sssom").splitlines() if line.startswith("item:q1")]
+    assert [(r[3], r[5]) for r in rows] == [("X:1", "semapv:ManualMappingCuration")]
+    first = json.loads(download(page, "conceptmap"))["group"][0]["element"][0]
+    assert [target["code"] for target in first["target"]] == ["X:1"]
+    (tmp_path / "exclude.csv").write_text(download(page, "exclusions"))
+    without = Ensemble(ensemble.vocabulary, merge="union", exclude=tmp_path / "exclude.csv")
+    assert [found.concept_id for found in without.annotate("History of asthma")] == ["X:1"]
