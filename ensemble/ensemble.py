@@ -25,7 +25,9 @@ from rysann.exclusion import Excluded
 from rysann.files import PathLike
 from rysann.formats.frames import as_documents
 from rysann.parameters import in_force, stored_form
+from rysann.pipeline.portions import in_portions, wording, wording_and_form
 from rysann.progress import track
+from rysann.vocabulary.vocabulary import index_of
 
 log = logging.getLogger("rysann")
 
@@ -109,13 +111,19 @@ class Ensemble:
         policy = policy_of(self)
         # Left to itself, the core also tells its support and uncertainty.
         alone = isinstance(policy, SetMerge) and self.merge is None and self.members == (self.core.name,)
-        annotations = []
-        for batch in batches(as_documents(documents)):
-            found = (
-                self.core.annotate(batch)
-                if alone
-                else policy.decide(candidates_of(self, batch)).annotations()
-            )
+
+        def annotate(batch: list[Document]) -> list[Annotation]:
+            if alone:
+                return self.core.annotate(batch)
+            return policy.decide(candidates_of(self, batch)).annotations()
+
+        given, annotations = as_documents(documents), []
+        key = wording_and_form if self.model else wording  # a model may remember a question's form
+        # A tool answers for each document by its id, and for the whole of it.
+        whole = ((batch, annotate(batch)) for batch in batches(given))
+        for batch, found in (
+            whole if self.tools else in_portions(annotate, given, index_of(self.vocabulary), key)
+        ):
             name_questions(found, batch)
             annotations += [each for each in found if each.role != QUALIFIER] if self.main_only else found
         return annotations

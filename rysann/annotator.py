@@ -5,18 +5,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import repeat
+from itertools import chain, repeat
 
 import numpy as np
 
 from rysann.arrays import numbered, pair_keys, ranges
-from rysann.documents import Annotation, Document, RunnerUp, batches
+from rysann.documents import Annotation, Document, RunnerUp
 from rysann.errors import InputError
 from rysann.exclusion import Excluded, Exclusion
 from rysann.files import PathLike
 from rysann.formats.frames import as_documents
 from rysann.parameters import Parameters, in_force
 from rysann.pipeline.analysis import Outcome, Spotted, decide, survey
+from rysann.pipeline.portions import in_portions
 from rysann.text.negation import negated_ranges
 from rysann.vocabulary.index import Index
 from rysann.vocabulary.vocabulary import Vocabulary, as_vocabulary, concept_cards, index_of
@@ -63,10 +64,11 @@ class Annotator:
 
     def annotate(self, documents: str | Document | Iterable[str | Document]) -> list[Annotation]:
         """The annotations of all documents, in text order. They may also be a DataFrame or a Series."""
-        found = []
-        for batch in batches(as_documents(documents)):
-            found += annotations_of(batch, *analyse(self, batch), index_of(self.vocabulary))
-        return found
+        done = in_portions(self._annotate, as_documents(documents), index_of(self.vocabulary))
+        return list(chain.from_iterable(found for _, found in done))
+
+    def _annotate(self, batch: list[Document]) -> list[Annotation]:
+        return annotations_of(batch, *analyse(self, batch), index_of(self.vocabulary))
 
 
 def analyse(annotator: Annotator, documents: Sequence[Document]) -> tuple[Spotted, Outcome]:

@@ -119,6 +119,15 @@ def set_attributes(annotations: Sequence[Annotation], **columns: Sequence[Any]) 
         deque(map(object.__setattr__, compress(annotations, column), repeat(name), filter(None, column)), 0)
 
 
+def moved(found: Annotation, doc_id: str, shift: int = 0) -> Annotation:
+    """The same find in another document, or further on. It is many times quicker than `_replace`."""
+    place = (doc_id, found[1] + shift, found[2] + shift) if shift else (doc_id, *found[1:3])  # type: ignore[operator]
+    copy = tuple.__new__(Annotation, place + found[3:])
+    if attributes := vars(found):
+        vars(copy).update(attributes)
+    return copy
+
+
 def all_fields(annotation: Annotation) -> dict[str, Any]:
     """The items and attributes by name. `rank` is there only for a ranked annotation."""
     names = ATTRIBUTES if annotation.rank else ATTRIBUTES[:-1]

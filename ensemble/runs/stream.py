@@ -2,7 +2,7 @@
 
 import io
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, TextIO
@@ -11,9 +11,13 @@ from ensemble.ensemble import Ensemble
 from ensemble.runs.resuming import Progress, digest
 from ensemble.runs.workers import ordered_map
 from ensemble.tools.output import ToolOutput
-from rysann.documents import BATCH_CHARACTERS, Annotation, Document, RunnerUp, batches
+from rysann.documents import BATCH_CHARACTERS, Annotation, Document, RunnerUp, batches, name_questions
 from rysann.errors import InputError
 from rysann.formats.frames import as_documents
+from rysann.formats.outputs import annotation_table
+from rysann.pipeline.pieces import Piece
+from rysann.pipeline.portions import portions
+from rysann.vocabulary.vocabulary import index_of
 
 Result = tuple[Document, list[Annotation]]
 Writer = Callable[[TextIO, Iterable[Result]], None]
@@ -31,6 +35,12 @@ class Batch(NamedTuple):
         for document, count in zip(self.documents, self.counts, strict=True):
             yield document, self.output[start : start + count]
             start += count
+
+
+class _Task(NamedTuple):
+    documents: list[Document]
+    shares: list[ToolOutput]
+    piece: Piece | None = None
 
 
 def annotate_stream(
@@ -57,41 +67,65 @@ def run(
     # Saved output is large, so a worker gets only its batch's share.
     saved = [tool for tool in ensemble.tools if isinstance(tool, ToolOutput)]
     bare = ensemble.with_tools([t.restricted([]) if isinstance(t, ToolOutput) else t for t in ensemble.tools])
-    tasks = ((batch, [tool.restricted(batch) for tool in saved]) for batch in batches(documents))
+    # A table has a row for each annotation, so a long document's rows need not wait for each other.
+    by_rows = writer is annotation_table.write and not ensemble.tools
+    tasks = (
+        _Task([portion.document], [], portion)
+        if isinstance(portion, Piece)
+        else _Task(portion, [tool.restricted(portion) for tool in saved])
+        for portion in (portions(documents, index_of(ensemble.vocabulary)) if by_rows else batches(documents))
+    )
+    earlier = 0  # annotations in the pieces so far of a long document
+
+    def finished(task: _Task, counts: list[int], output: Any) -> Batch:
+        nonlocal earlier
+        if task.piece is None:
+            return Batch(task.documents, counts, output)
+        total = earlier + counts[0]
+        earlier = 0 if task.piece.is_last else total
+        return Batch([task.piece.heading], [total], output) if task.piece.is_last else Batch([], [], output)
+
     if progress and progress.path.exists():
         for key, (counts, output) in progress.recorded():
-            batch, shares = next(tasks, ([], []))
-            if key != _key(batch, shares):
+            task = next(tasks, _Task([], []))
+            if key != _key(task):
                 raise progress.refusal("the input or a tool's output")
-            yield Batch(batch, counts, output if writer else [_restored(row) for row in output])
+            yield finished(task, counts, output if writer else [_restored(row) for row in output])
 
-    sent: deque[tuple[list[Document], list[ToolOutput]]] = deque()
+    sent: deque[_Task] = deque()
 
-    def sending() -> Iterator[tuple[list[Document], list[ToolOutput]]]:
+    def sending() -> Iterator[_Task]:
         for task in tasks:
             sent.append(task)
             yield task
 
     answers = ordered_map(partial(_annotate, bare, writer), sending(), jobs=jobs, scheduler=scheduler)
+    unrecorded = []
     for counts, output in answers:
-        batch, shares = sent.popleft()
-        # Only the last batch can be short, so a small run leaves no progress file behind.
-        if progress and sum(len(document.text) + 1 for document in batch) >= BATCH_CHARACTERS:
-            progress.record(_key(batch, shares), [counts, output if writer else list(map(_stored, output))])
-        yield Batch(batch, counts, output)
+        task = sent.popleft()
+        unrecorded.append((task, counts, output))
+        # A short batch waits for the next, so a small run leaves no progress file behind.
+        if task.piece or sum(len(document.text) + 1 for document in task.documents) >= BATCH_CHARACTERS:
+            for done, numbers, result in unrecorded:
+                if progress:
+                    progress.record(_key(done), [numbers, result if writer else list(map(_stored, result))])
+            unrecorded.clear()
+        yield finished(task, counts, output)
 
 
-def _annotate(
-    ensemble: Ensemble, writer: Writer | None, task: tuple[list[Document], list[ToolOutput]]
-) -> tuple[list[int], Any]:
-    documents, shares = task
+def _annotate(ensemble: Ensemble, writer: Writer | None, task: _Task) -> tuple[list[int], Any]:
+    documents, shares, piece = task
     if shares:
         by_name = {share.name: share for share in shares}
         ensemble = ensemble.with_tools([by_name.get(tool.name, tool) for tool in ensemble.tools])
     found: dict[str, list[Annotation]] = {document.id: [] for document in documents}
     if len(found) < len(documents):
         raise InputError("each document needs an id of its own")
-    for annotation in ensemble.annotate(documents):
+    annotations = ensemble.annotate(documents)
+    if piece:
+        documents, annotations = [piece.heading], piece.placed(annotations)
+        name_questions(annotations, documents)
+    for annotation in annotations:
         found[annotation.doc_id].append(annotation)
     counts = [len(annotations) for annotations in found.values()]
     if writer is None:
@@ -101,9 +135,9 @@ def _annotate(
     return counts, out.getvalue()
 
 
-def _key(documents: Sequence[Document], shares: Sequence[ToolOutput]) -> str:
-    rows = [(d.id, d.text, d.form, d.concepts, d.required, d.optional, d.context) for d in documents]
-    return digest([rows, [share.annotations for share in shares]])
+def _key(task: _Task) -> str:
+    rows = [(d.id, d.text, d.form, d.concepts, d.required, d.optional, d.context) for d in task.documents]
+    return digest([rows, [share.annotations for share in task.shares]])
 
 
 def _stored(found: Annotation) -> list[Any]:

@@ -33,7 +33,7 @@ def test_a_source_is_indexed_once(source):
 def test_an_older_revision_is_built_again_and_removed(source, monkeypatch):
     with monkeypatch.context() as older:
         older.setattr("rysann.vocabulary.build.BUILD_REVISION", 2)
-        older.setattr(opening, "READER_REVISION", 2)
+        older.setattr(index_cache, "READER_REVISION", 2)
         whole, part = open_store(source).path, open_store(source, roots=["X:1"]).path
     present = open_store(source).path
     assert present != whole and set(present.parent.iterdir()) == {present, part}
