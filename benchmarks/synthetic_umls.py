@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from rysann.vocabulary.sources.rrf import COLUMNS
+from rysann.vocabulary.sources.rrf.tables import COLUMNS
 
 CONCEPTS, NAMES, RELATION_ROWS, WORDS = 3_500_000, 9_000_000, 60_000_000, 800_000
 HUBS, HUB_NEIGHBOURS, MOST_MEANINGS, TYPES = 5, 100_000, 50, 127

@@ -5,6 +5,7 @@ RysannMD with other annotators. This package has the vocabularies, the file form
 """
 
 from rysann.annotator import Annotator
+from rysann.checking import CheckReport, Problem, check
 from rysann.documents import Annotation, Document, RunnerUp
 from rysann.errors import InputError
 from rysann.parameters import Parameters
@@ -15,11 +16,14 @@ __version__ = "0.2.0"
 __all__ = [
     "Annotation",
     "Annotator",
+    "CheckReport",
     "Concept",
     "Document",
     "InputError",
     "Parameters",
+    "Problem",
     "RunnerUp",
     "Vocabulary",
+    "check",
     "tune",
 ]

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ensemble.cli import annotating, scoring, servers, similar, training, vocab
+from ensemble.cli import annotating, checking, scoring, servers, similar, training, vocab
 from ensemble.cli.messages import log
 from ensemble.cli.options import option
 
@@ -70,7 +70,8 @@ def _rysann(
 ) -> None:
     """Link medical forms and text to concepts, by combining annotators.
 
-    Exit status: 0 done, 2 a mistake in the input or the options, 3 done but some documents were skipped.
+    Exit status: 0 done, 2 a mistake in the input or the options, 3 done but some documents were skipped,
+    4 check found a problem.
     """
 
 
@@ -78,6 +79,7 @@ _command: Callable[..., None]
 for _command in (
     annotating.annotate,
     similar.similar,
+    checking.check,
     training.train,
     scoring.compare,
     scoring.evaluate,

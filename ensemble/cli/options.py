@@ -101,14 +101,19 @@ class Columns:
 class Filters:
     root: Annotated[Texts, _in("Vocabulary", "ID", "Keep only this concept and its descendants.")] = None
     types: Annotated[Texts, _in("Vocabulary", "A,B", "Keep only concepts of these types.")] = None
-    sources: Annotated[Texts, _in("Vocabulary", "A,B", "Keep only names from these UMLS sources.")] = None
-    language: Annotated[str, _in("Vocabulary", "LAT", "Keep only UMLS names in this language.")] = "ENG"
+    sources: Annotated[
+        Texts, _in("Vocabulary", "A,B", "Keep only these sources of UMLS, RxNorm or OMOP.")
+    ] = None
+    language: Annotated[str, _in("Vocabulary", "LAT", "Keep only names in this language.")] = "ENG"
+    prefer: Annotated[Texts, _in("Vocabulary", "A,B", "Sources or id prefixes that win a shared name.")] = (
+        None
+    )
 
     def keywords(self) -> dict[str, Any]:
         # A comma before a space belongs to a name, as in "Amino Acid, Peptide, or Protein".
         parts = [part for value in self.types or () for part in re.split(r",(?! )|, +(?=T\d{3}\b)", value)]
         lists = {"roots": split(self.root), "types": parts, "sources": split(self.sources)}
-        return {**lists, "language": self.language}
+        return {**lists, "language": self.language, "prefer": split(self.prefer)}
 
 
 _VOCAB = "A source file, an index, a downloaded name or a MongoDB URI. Default: HPO."

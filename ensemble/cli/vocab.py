@@ -12,7 +12,7 @@ _TARGET = "An index file, or a MongoDB URI to publish at."
 
 
 def build(
-    files: Annotated[list[str], typer.Argument(metavar="SOURCE", help="RRF, OBO, MeSH XML or tables.")],
+    files: Annotated[list[str], typer.Argument(metavar="SOURCE", help="Files, folders or archives.")],
     output: Annotated[str, option("--output", "-o", metavar="INDEX", help=_TARGET)],
     filters: Filters,
 ) -> None:
@@ -28,12 +28,13 @@ def info(
     given: Annotated[str | None, typer.Argument(metavar="V", help="The same as --vocab.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Describe a vocabulary."""
+    """Describe a vocabulary, and check that its index is whole."""
     from ensemble.cli.terminal import print_fields
+    from rysann.vocabulary.index_cache import verified
     from rysann.vocabulary.vocabulary import index_of
 
     vocabulary.vocab = [*filter(None, [given]), *vocabulary.files()]
-    header = index_of(vocabulary.open()).header
+    header = verified(index_of(vocabulary.open()).store).header
     names = ("title", "release", "concepts", "names", "relations", "prefixes", "files", "format")
     facts = {name: header.get(name) for name in names} | header.get("filters", {})
     if as_json:

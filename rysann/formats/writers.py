@@ -131,6 +131,16 @@ def write_form(
     _write_form(form, Path(path), Revision(codes, rejected or {}), options)
 
 
+def read_codes(source: PathLike, **reading: Any) -> list[tuple[Document, list[Code]]]:
+    """Each question and answer choice of a form, with the codes that it holds, confirmed or not."""
+    options = replace(Options.of(reading), answers=True)
+    form, unchanged = options.open(source), Revision({}, {})
+    if not recognition.is_form(form, options):
+        raise InputError("not a form: codes stand in ODM, REDCap, FHIR and question tables", source)
+    recognition.rewrite(form, options, unchanged)
+    return list(unchanged.held.values())
+
+
 def is_form(path: PathLike, *, text_column: str | None = None, **reading: Any) -> bool:
     """Whether `write_form` can write this file back. It takes the options of `read_documents`."""
     options = _for_writing(Options.of({"text_column": text_column, **reading}))

@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from rysann.vocabulary.terminology import Terminology
 
 # Raise this when the same source would give another index, so that cached ones are built again.
-BUILD_REVISION = 3
+BUILD_REVISION = 4
 
 
 def build_index(terminology: "Terminology", path: PathLike, facts: Mapping[str, Any] | None = None) -> None:
-    from rysann.vocabulary.identifiers import id_prefixes
+    from rysann.vocabulary.identifiers import id_namespaces, id_prefixes
 
     if terminology.names.is_empty():
         raise InputError(f"{terminology.title} has no names to index")
@@ -31,6 +31,8 @@ def build_index(terminology: "Terminology", path: PathLike, facts: Mapping[str, 
         "concepts": len(terminology.concepts),
         "names": len(terminology.names),
         "prefixes": id_prefixes(terminology),
+        "namespaces": id_namespaces(terminology),
+        "once_bare": terminology.once_bare,
         "widths": {},
     }
 
@@ -43,6 +45,27 @@ def build_index(terminology: "Terminology", path: PathLike, facts: Mapping[str, 
             yield name, array
 
     write_index(path, noting_shapes(_arrays(terminology)), header)
+
+
+def _unused(terminology: "Terminology") -> "Arrays":
+    """For each id that is known and no concept: its status, then its successors."""
+    import polars as pl
+
+    from rysann.vocabulary import layout
+    from rysann.vocabulary.identifiers import keys_of
+
+    unused = terminology.unused
+    if unused.is_empty():
+        return
+    unused = (
+        unused.with_columns(id=string_keys(*layout.encoded(keys_of(unused["id"])))).unique().sort(pl.all())
+    )
+    cards = unused.group_by("id", maintain_order=True).agg(pl.col("status").first(), "successor")
+    successors = pl.col("successor").list.join(SEPARATOR)
+    yield from layout.hash_table("unused", cards["id"].to_numpy())
+    yield from layout.strings(
+        "unused.card", cards.select(pl.col("status") + SEPARATOR + successors).to_series()
+    )
 
 
 def _arrays(terminology: "Terminology") -> "Arrays":
@@ -61,6 +84,7 @@ def _arrays(terminology: "Terminology") -> "Arrays":
     yield from layout.hash_table("ids", keys[order])
     yield "ids.concept", identifiers["concept"].to_numpy()[order]
     del identifiers, keys, order
+    yield from _unused(terminology)
 
     concepts, names = terminology.concepts, terminology.names
     concept = names["concept"].to_numpy()

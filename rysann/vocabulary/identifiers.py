@@ -37,9 +37,11 @@ _SHAPES = {
     "MESH": re.compile(r"[CDQ](?:[0-9]{6}|[0-9]{9})"),
     "SNOMEDCT": re.compile(r"[1-9][0-9]{2,14}[01]0[0-9]"),
 }
+_UNDOTTED = re.compile(r"ICD10(?:CM)?:[A-Z][0-9A-Z]{2}([0-9A-Z]{1,4})")
 _IRI = re.compile(r"(?:HTTPS?|FILE):/+(?:WWW\.)?(.*)")
 _IRI_FILLER = re.compile(r"ID|ENTRY|CONCEPT|[0-9]{4}")
-_MOST_PREFIXES = 32
+_NAMESPACE = r"^((?:https?|urn):(?:[^#]*#|.*/))"
+_MOST_PREFIXES, _MOST_NAMESPACES = 32, 5000
 
 
 def lookup_keys(identifier: str, prefixes: Sequence[str]) -> list[str]:
@@ -51,6 +53,12 @@ def lookup_keys(identifier: str, prefixes: Sequence[str]) -> list[str]:
         keys += [_join(guess, code) for guess in _guesses(code, prefixes)]
     elif "" in prefixes and (prefix in _SHAPES or not code.isdigit()):
         keys.append(code)
+    # Claims and the order file write ICD codes without their dot.
+    keys += [
+        f"{key[: -len(tail)]}.{tail}"
+        for key in keys
+        if (found := _UNDOTTED.fullmatch(key)) and (tail := found[1])
+    ]
     return list(dict.fromkeys(keys))
 
 
@@ -65,9 +73,40 @@ def canonical(identifier: str, prefixes: Sequence[str]) -> str:
     return _join(own or prefix, code)
 
 
+def standard_prefix(prefix: str) -> str:
+    return _standard("".join(prefix.upper().split()).removesuffix(":"))
+
+
+def system_of(identifier: str, prefixes: Sequence[str]) -> str:
+    """The standard prefix of an id, the namespace of an IRI that has none, or "" for a bare id."""
+    prefix, code = _split(identifier)
+    own = set(map(standard_prefix, prefixes))
+    namespace = re.match(_NAMESPACE, identifier.strip())
+    if namespace and not (prefix and (prefix in own or prefix in _SPELLINGS)):
+        return namespace[1]
+    if prefix or "" in own:
+        return prefix
+    return next(iter(_guesses(code, prefixes)), "")
+
+
+def id_namespaces(terminology: "Terminology") -> list[str]:
+    """Of the ids that are IRIs, or a FHIR system and a code."""
+    return (
+        terminology.concepts["id"]
+        .str.extract(_NAMESPACE)
+        .drop_nulls()
+        .unique()
+        .sort()
+        .to_list()[:_MOST_NAMESPACES]
+    )
+
+
 def id_prefixes(terminology: "Terminology") -> list[str]:
     """The prefixes of the concepts' ids as they are spelled, commonest first. "" stands for bare ids."""
-    prefix = terminology.concepts["id"].str.extract(r"^([^:]+):[^/]|^([A-Za-z]+)_", 0).fill_null("")
+    ids = terminology.concepts["id"]
+    prefix = (
+        ids.filter(~ids.str.contains(_NAMESPACE)).str.extract(r"^([^:]+):[^/]|^([A-Za-z]+)_", 0).fill_null("")
+    )
     counts = prefix.str.replace(r":.$|_$", "").rename("prefix").value_counts()
     return counts.sort(["count", "prefix"], descending=[True, False])["prefix"].to_list()[:_MOST_PREFIXES]
 
@@ -147,9 +186,9 @@ def _guesses(code: str, prefixes: Sequence[str]) -> list[str]:
     """Prefixes for a bare code: the vocabulary's own, unless its shape belongs to another."""
     shaped = [prefix for prefix, shape in _SHAPES.items() if shape.fullmatch(code)]
     own = [_standard(prefix.upper()) for prefix in prefixes if prefix]
-    if both := [prefix for prefix in own if prefix in shaped]:
-        return both
     unshaped = [prefix for prefix in own if prefix not in _SHAPES]
+    if both := [prefix for prefix in own if prefix in shaped]:
+        return both + unshaped * code.isdigit()
     if code.isdigit():
         return unshaped + shaped
     return shaped + unshaped if any(character.isdigit() for character in code) else []

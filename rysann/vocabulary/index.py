@@ -18,6 +18,8 @@ LEXICON_STEMS, LEXICON_NEIGHBOURS = 16, 4
 # The most words in a title n-gram, and the most stems in a key of "bags".
 WINDOW, LONGEST_BAG = 4, 8
 SEPARATOR = "\x1f"
+# Why an id in "unused" is no concept. A heading only groups others.
+RETIRED, DISCOURAGED, NON_STANDARD, HEADING = "retired", "discouraged", "non-standard", "heading"
 
 
 class Index:

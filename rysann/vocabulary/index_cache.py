@@ -14,8 +14,8 @@ from typing import Any
 from rysann.caches import cache_folder, cache_path
 from rysann.errors import InputError
 from rysann.files import PathLike
-from rysann.vocabulary.publishers import PUBLISHED
-from rysann.vocabulary.store import INDEX_FORMAT, MAGIC, EmbeddedStore, Store
+from rysann.vocabulary.publishers import PUBLISHED, companions
+from rysann.vocabulary.store import INDEX_FORMAT, MAGIC, EmbeddedStore, IndexInUse, Store
 
 log = logging.getLogger("rysann")
 
@@ -29,7 +29,7 @@ _LARGEST_HASHED = 16 << 20
 _SAMPLED = 1 << 16
 # The address itself is not shown, since it may hold a password.
 _NOT_MONGO = "a vocabulary's address must start with mongodb:// or mongodb+srv://"
-_NO_FILTERS: Filters = {"roots": [], "types": [], "sources": [], "language": "ENG"}
+_NO_FILTERS: Filters = {"roots": [], "types": [], "sources": [], "language": "ENG", "prefer": []}
 
 
 def download_path(name: str) -> Path:
@@ -47,13 +47,14 @@ def open_store(
     types: Sequence[str] = (),
     sources: Sequence[str] = (),
     language: str = "ENG",
+    prefer: Sequence[str] = (),
 ) -> Store:
     """Open an index, a MongoDB URI, or source files, which are indexed once and then cached."""
-    filters = _filters(roots, types, sources, language)
+    filters = _filters(roots, types, sources, language, prefer)
     given = _listed(source) or [_default_source()]
     if (ready := _ready_store(given, filters)) is not None:
         return ready
-    paths = [_located(each) for each in given]
+    paths = _paths(given)
     *outdated, cached = _cache_paths(paths, filters)
     if cached.is_file():
         try:
@@ -67,7 +68,11 @@ def open_store(
         raise InputError(message, cached.parent) from error
     log.info("Indexing %s; later runs will use the cached index", ", ".join(path.name for path in paths))
     # Rival first builds write the same index, and each puts its own in place atomically.
-    store = _build(paths, cached, filters)
+    # Windows keeps the first, once that is open.
+    try:
+        store = _build(paths, cached, filters)
+    except IndexInUse:
+        store = EmbeddedStore(cached)
     for path in outdated:
         with suppress(OSError):  # mostly there is none, and Windows keeps one that is open
             path.unlink()
@@ -83,24 +88,33 @@ def build_store(
     types: Sequence[str] = (),
     sources: Sequence[str] = (),
     language: str = "ENG",
+    prefer: Sequence[str] = (),
 ) -> Store:
     """Index sources into a file, or publish them (or a ready index) at a MongoDB URI."""
-    filters = _filters(roots, types, sources, language)
+    filters = _filters(roots, types, sources, language, prefer)
     given = _listed(sources_to_index) or [_default_source()]
     if is_mongo_uri(target):
         from rysann.vocabulary.mongo import check_server, publish
 
         check_server(str(target))
-        return publish(open_store(given, **filters), str(target))
+        return publish(verified(open_store(given, **filters)), str(target))
     if "://" in str(target):
         raise InputError(_NOT_MONGO)
     if Path(target).is_file() and Path(target).stat().st_size and not _is_index(target):
         raise InputError("this file is not an index, so it is not overwritten", target)
     if (ready := _ready_store(given, filters)) is not None:
-        return _copy(ready, target)
+        is_itself = isinstance(ready, EmbeddedStore) and ready.path == Path(target).resolve()
+        return verified(ready) if is_itself else _copy(verified(ready), target)
     if not Path(target).parent.is_dir():
         raise InputError("cannot write it: its folder does not exist", target)
-    return _build([_located(each) for each in given], target, filters)
+    return _build(_paths(given), target, filters)
+
+
+def verified(store: Store) -> Store:
+    """An index file is read through, and refused if it is damaged. MongoDB keeps checksums of its own."""
+    if isinstance(store, EmbeddedStore):
+        store.verify()
+    return store
 
 
 def _build(paths: Sequence[Path], target: PathLike, filters: Filters) -> Store:
@@ -130,7 +144,9 @@ def _listed(source: Sources | None) -> list[PathLike]:
     return [source] if isinstance(source, str | os.PathLike) else list(source or ())
 
 
-def _filters(roots: Sequence[str], types: Sequence[str], sources: Sequence[str], language: str) -> Filters:
+def _filters(
+    roots: Sequence[str], types: Sequence[str], sources: Sequence[str], language: str, prefer: Sequence[str]
+) -> Filters:
     def tidy(values: Sequence[str]) -> list[str]:
         return sorted({value.strip() for value in ([values] if isinstance(values, str) else values)} - {""})
 
@@ -139,6 +155,8 @@ def _filters(roots: Sequence[str], types: Sequence[str], sources: Sequence[str],
         "types": tidy(types),
         "sources": tidy(sources),
         "language": language.upper(),
+        # Only where given, so that an earlier release's index of the same sources is found and replaced.
+        **({"prefer": [str(each) for each in _listed(prefer)]} if prefer else {}),
     }
 
 
@@ -151,6 +169,12 @@ def _default_source() -> Path:
         "run `rysann vocab download ncit` and pass `--vocab ncit`."
     )
     return Path(package.origin).parent / "data" / "hp.obo"
+
+
+def _paths(given: Sequence[PathLike]) -> list[Path]:
+    paths = [_located(each) for each in given]
+    found = {path.resolve(): path for main in paths for path in companions(main)}
+    return [*paths, *(path for place, path in found.items() if place not in map(Path.resolve, paths))]
 
 
 def _located(source: PathLike) -> Path:
@@ -195,8 +219,9 @@ def _ready_store(given: Sequence[PathLike], filters: Filters) -> Store | None:
     for name, wanted in filters.items():
         if wanted != _NO_FILTERS[name] and _compared(name, wanted) != _compared(name, built[name]):
             had = built[name] if name == "language" else ", ".join(built[name]) or "all"
+            what = "preferences" if name == "prefer" else name
             raise InputError(
-                f"this index was built with other {name} ({had}), and filters apply when an index is built; "
+                f"this index was built with other {what} ({had}), and filters apply when an index is built; "
                 "rebuild it with `rysann vocab build`",
                 place,
             )

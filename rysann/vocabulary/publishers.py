@@ -1,5 +1,7 @@
-"""Vocabularies that need no licence, and where their publishers keep them."""
+"""Where publishers keep the vocabularies that need no licence, and which of their files go together."""
 
+import re
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -30,3 +32,21 @@ PUBLISHED = {
     "mondo": Publication(_OBO_FOUNDRY, ("mondo.obo",)),
     "hpo": Publication(_OBO_FOUNDRY, ("hp.obo",)),
 }
+
+# A file of names that cannot tell by itself what is retired, and the files beside it that can.
+_COMPANIONS = {
+    r"CONCEPT\.csv": r"(CONCEPT_(RELATIONSHIP|SYNONYM|ANCESTOR)|VOCABULARY)\.csv",
+    r"RXNCONSO\.RRF": r"RXN(REL|CUI|ATOMARCHIVE)\.RRF",
+    r"Loinc(TableCore)?\.csv": r"MapTo\.csv",
+    r"sct2_Description_.*\.txt": r"sct2_(Concept|Relationship|TextDefinition)_.*\.txt",
+}
+
+
+def companions(path: Path) -> list[Path]:
+    """The files that are read with this one, if they lie in its folder."""
+
+    def is_named(file: Path, pattern: str) -> bool:
+        return bool(re.fullmatch(rf"{pattern}(\.gz)?", file.name, re.IGNORECASE))
+
+    wanted = [others for main, others in _COMPANIONS.items() if is_named(path, main)]
+    return [file for others in wanted for file in sorted(path.parent.iterdir()) if is_named(file, others)]

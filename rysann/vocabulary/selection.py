@@ -33,8 +33,14 @@ def select(
     positions = terminology.positions[kept].argsort().argsort() / kept.sum()
     terminology = replace(terminology, positions=positions[in_use[kept]])
     if obsolete := (kept & ~in_use).sum():
-        log.info("Left out %s obsolete concepts", f"{obsolete:,}")
-    kept &= in_use
+        log.info("Left out %s obsolete concepts and headings", f"{obsolete:,}")
+    if not (kept & in_use).any():
+        raise InputError(f"the filters keep no concept of {terminology.title} that is in use")
+    return keep(terminology, kept & in_use)
+
+
+def keep(terminology: Terminology, kept: np.ndarray) -> Terminology:
+    """Without the other concepts, and with `positions` as they are."""
     if kept.all():
         return terminology
     rows = pl.Series(np.cumsum(kept) - 1, dtype=pl.Int32).scatter(np.flatnonzero(~kept), None)

@@ -9,7 +9,7 @@ from rysann.arrays import distinct, extend_key, phrase_keys, reduce_ranges, run_
 from rysann.progress import track
 from rysann.text.tokens import NUMBER, UPPER, Tokens, tokenize
 from rysann.vocabulary import layout
-from rysann.vocabulary.index import ACRONYM, CONCEPT, FOLDED, REARRANGED, SURFACE, TRAITS
+from rysann.vocabulary.index import ACRONYM, CONCEPT, FOLDED, NAME, REARRANGED, SURFACE, TRAITS
 
 _CHUNK = 200_000
 _LONGEST_ACRONYM = 6  # letters; longer words in capitals are mostly just a source's house style
@@ -49,6 +49,15 @@ def spot_table(names: pl.DataFrame, name_words: NameWords) -> layout.Arrays:
     key, row = key[order], row[order]
     kept = run_starts(key, row[:, CONCEPT], row[:, SURFACE], row[:, TRAITS] >> 4)
     yield from layout.multimap("spots", key[kept], row[kept], bare)
+
+
+def name_keys(names: pl.DataFrame) -> np.ndarray:
+    """Equal for names that spotting takes for the same, and 0 for one with no word."""
+    keys = np.zeros(len(names), np.uint64)
+    for chunk in names.with_row_index("row").iter_slices(_CHUNK):
+        key, row = _entries(chunk, tokenize(chunk["name"].to_list()), False)
+        keys[row[:, NAME]] = key + (row[:, SURFACE] * (row[:, TRAITS] & ACRONYM > 0)).astype(np.uint64)
+    return keys
 
 
 def _rearranged(names: pl.DataFrame) -> pl.DataFrame:

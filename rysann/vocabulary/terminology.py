@@ -1,6 +1,6 @@
 """A vocabulary as its source gives it: column tables, with no Python object per name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,7 @@ CONCEPTS = pl.Schema({"id": pl.String, "definition": pl.String, "types": pl.Stri
 NAMES = pl.Schema({"concept": pl.Int32, "name": pl.String, "kind": pl.UInt8})
 RELATIONS = pl.Schema({"concept": pl.Int32, "other": pl.Int32, "is_parent": pl.Boolean})
 ALIASES = pl.Schema({"alias": pl.String, "concept": pl.Int32, "is_xref": pl.Boolean})
+UNUSED = pl.Schema({"id": pl.String, "status": pl.String, "successor": pl.String})
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Terminology:
     aliases: alternative, obsolete and retired ids, and (`is_xref`) codes of other vocabularies. Of
         rivals for one alias, the best is first.
     positions: where each concept stood in the source. Nothing else depends on the order of its rows.
+    unused: the source's ids that are no concepts, with a row for each `successor`, or an empty one.
+    once_bare: prefixes that earlier releases left off this source's ids.
     """
 
     title: str
@@ -33,3 +36,5 @@ class Terminology:
     relations: pl.DataFrame
     aliases: pl.DataFrame
     positions: np.ndarray
+    unused: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=UNUSED))
+    once_bare: tuple[str, ...] = ()

@@ -38,11 +38,17 @@ class Vocabulary:
         types: Sequence[str] = (),
         sources: Sequence[str] = (),
         language: str = "ENG",
+        prefer: Sequence[str] = (),
     ) -> "Vocabulary":
-        """Open an index, a MongoDB URI, or source files (indexed once, then cached). The default is HPO."""
+        """Open an index, a MongoDB URI, or source files (indexed once, then cached). The default is HPO.
+
+        `prefer` lists sources or prefixes of ids, best first, that get the names that they share.
+        """
         from rysann.vocabulary.index_cache import open_store
 
-        return cls(open_store(source, roots=roots, types=types, sources=sources, language=language))
+        return cls(
+            open_store(source, roots=roots, types=types, sources=sources, language=language, prefer=prefer)
+        )
 
     @classmethod
     def build(
@@ -54,11 +60,16 @@ class Vocabulary:
         types: Sequence[str] = (),
         sources: Sequence[str] = (),
         language: str = "ENG",
+        prefer: Sequence[str] = (),
     ) -> "Vocabulary":
         """Index source files into the file `target`, or publish them or a ready index at a MongoDB URI."""
         from rysann.vocabulary.index_cache import build_store
 
-        return cls(build_store(source, target, roots=roots, types=types, sources=sources, language=language))
+        return cls(
+            build_store(
+                source, target, roots=roots, types=types, sources=sources, language=language, prefer=prefer
+            )
+        )
 
     @classmethod
     def download(cls, name: str, target: PathLike | None = None, *, url: str | None = None) -> "Vocabulary":
@@ -143,13 +154,19 @@ def index_of(vocabulary: Vocabulary) -> Index:
 
 def concept_numbers(index: Index, ids: Sequence[str]) -> np.ndarray:
     """Each id's row in the index, or -1."""
+    numbers = np.full(len(ids), -1)
+    asking, rows = _rows_of(index, "ids", ids)
+    numbers[asking] = index.take("ids.concept", rows)
+    return numbers
+
+
+def _rows_of(index: Index, table: str, ids: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The places of the ids that a hash table has, and their rows in it."""
     spellings = [identifiers.lookup_keys(id, index.header["prefixes"]) for id in ids]
     asker = np.arange(len(ids)).repeat([len(keys) for keys in spellings])
-    rows = index.find("ids", string_keys(*encode_strings([key for keys in spellings for key in keys])))
-    numbers = np.full(len(ids), -1)
+    rows = index.find(table, string_keys(*encode_strings([key for keys in spellings for key in keys])))
     answered, first = np.unique(asker[rows >= 0], return_index=True)
-    numbers[answered] = index.take("ids.concept", rows[rows >= 0][first])
-    return numbers
+    return answered, rows[rows >= 0][first]
 
 
 def concept_cards(index: Index, numbers: np.ndarray) -> tuple[list[str], list[str], list[tuple[str, ...]]]:
@@ -157,6 +174,24 @@ def concept_cards(index: Index, numbers: np.ndarray) -> tuple[list[str], list[st
     fields = index.gather("concept.card", numbers)[1].tobytes().decode().replace(SEPARATOR, "\0").split("\0")
     types = {joined: tuple(joined.split("|")) if joined else () for joined in set(fields[2::3])}
     return fields[:-1:3], fields[1::3], [types[joined] for joined in fields[2::3]]
+
+
+def unused_cards(index: Index, ids: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """Why each id is no concept, and its successors as the source has them. Empty for any other id."""
+    cards: list[tuple[str, list[str]]] = [("", [])] * len(ids)
+    if "unused.keys" in index.header["arrays"]:
+        asking, rows = _rows_of(index, "unused", ids)
+        for place, card in zip(asking.tolist(), index.strings("unused.card", rows), strict=True):
+            status, *successors = card.split(SEPARATOR)
+            cards[place] = status, list(filter(None, successors))
+    return cards
+
+
+def as_learnt(index: Index, ids: list[str]) -> list[str]:
+    """Ids as models know them. Released ones learnt those of OMOP and RxNorm with no prefix."""
+    for prefix in index.header.get("once_bare", ()):
+        ids = [id.removeprefix(f"{prefix}:") for id in ids]
+    return ids
 
 
 def source_positions(index: Index, concepts: np.ndarray) -> np.ndarray:

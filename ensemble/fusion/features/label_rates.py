@@ -10,6 +10,7 @@ from rysann.annotator import cards_for
 from rysann.arrays import extend_key, locate, phrase_keys
 from rysann.text.tokens import PAUSE
 from rysann.vocabulary.index import encode_strings, string_keys
+from rysann.vocabulary.vocabulary import as_learnt
 
 KINDS = ("concept", "vote", "phrase", "pair", "head", "previous", "next", "type")
 TALLIES = tuple(f"{kind}_{what}" for what in ("seen", "rate", "effect") for kind in KINDS)
@@ -50,7 +51,7 @@ def _keys(candidates: Candidates) -> dict[str, np.ndarray]:
     pool, tokens, first, last = candidates.pool, candidates.tokens, candidates.first, candidates.last
     concepts, place = np.unique(pool.concept, return_inverse=True)
     ids, _, types = cards_for(pool.index, concepts)
-    concept = string_keys(*encode_strings(ids))[place]
+    concept = string_keys(*encode_strings(as_learnt(pool.index, ids)))[place]
     kind = (
         string_keys(*encode_strings(["|".join(names) for names in types]))
         * np.array(list(map(bool, types)), bool)

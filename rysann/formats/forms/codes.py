@@ -72,6 +72,20 @@ def join_id(system: System | None, code: str) -> str:
     return f"{'NCIT' if system.prefix == 'NCIM' and NCIT_CODE.fullmatch(code) else system.prefix}:{code}"
 
 
+def coding_id(uri: str, code: str) -> str:
+    """The id of a FHIR Coding. A system that has no prefix stands in it whole."""
+    system = system_named(uri)
+    return f"{uri}#{code}" if uri and not system and ":" not in code else join_id(system, code)
+
+
+def split_coding(concept_id: str) -> tuple[str, str]:
+    """The system, which is empty if it is not known, and the code of a FHIR Coding."""
+    system, code = split_id(concept_id)
+    if system is None and (whole := re.fullmatch(r"((?:https?|urn):[^#]+)#([^:]+)", concept_id)):
+        return whole[1], whole[2]
+    return system.uri if system else "", code
+
+
 def split_id(concept_id: str) -> tuple[System | None, str]:
     """The system, if it is a known one, and the code as that system writes it."""
     if own := MEDGEN_ID.fullmatch(concept_id):
@@ -102,11 +116,13 @@ class Revision:
         self._codes = {doc_id: _as_codes(given) for doc_id, given in codes.items()}
         self._rejected = {doc_id: _as_codes(given) for doc_id, given in rejected.items()}
         self._texts: dict[str, str] = {}
+        self.held: dict[str, tuple[Document, list[Code]]] = {}  # What the form had, by question.
 
     def changes(self, question: Document, held: Sequence[Code]) -> tuple[list[bool], list[Code]]:
         """Whether each held code stays, and the codes to add."""
         if self._texts.setdefault(question.id, question.text) != question.text:
             return [True] * len(held), []  # A second question with this id was never read.
+        self.held.setdefault(question.id, (question, []))[1].extend(held)
         rejected = {_identity(code.concept_id) for code in self._rejected.get(question.id, ())}
         offered = self._codes.get(question.id, held)
         wanted: dict[str, Code] = {}

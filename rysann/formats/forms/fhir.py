@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from rysann.documents import Document
 from rysann.errors import InputError
-from rysann.formats.forms.codes import Code, Revision, gold, join_id, split_id, system_named
+from rysann.formats.forms.codes import Code, Revision, coding_id, gold, split_coding, system_named
 from rysann.formats.forms.fhir_text import shown
 from rysann.formats.reading import Entries, Options, counted, plain_text
 from rysann.formats.source import Source
@@ -111,13 +111,11 @@ def _code(coding: Any) -> Code | None:
     if not isinstance(coding, dict) or not coding.get("code"):
         return None
     uri, code = str(coding.get("system") or ""), str(coding["code"])
-    system = system_named(uri)
-    concept_id = f"{uri}#{code}" if uri and not system and ":" not in code else join_id(system, code)
     ours = str(coding.get("id")).startswith(OURS)
     if not (ours or uri or ":" in code):
         return None  # With no system, it names no concept.
     suggested = ours and coding.get("userSelected") is not True
-    return Code(concept_id, str(coding.get("display") or ""), not suggested)
+    return Code(coding_id(uri, code), str(coding.get("display") or ""), not suggested)
 
 
 def rewrite(source: Source, options: Options, revision: Revision) -> bytes:
@@ -158,11 +156,11 @@ def _made_local(root: Any, option: Route) -> Iterator[tuple[Route, dict[str, Any
 
 
 def _coding(code: Code, route: Route) -> dict[str, Any]:
-    system, value = split_id(code.concept_id)
+    system, value = split_coding(code.concept_id)
     unique = hashlib.blake2b(repr((route, code.concept_id)).encode(), digest_size=6).hexdigest()
     coding = {
         "id": OURS + unique,
-        "system": system.uri if system else "",
+        "system": system,
         "code": value,
         "display": re.sub(r"\s+", " ", code.name).strip(),
         "userSelected": code.confirmed,

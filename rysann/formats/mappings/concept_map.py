@@ -6,7 +6,7 @@ import re
 from typing import Any, TextIO
 
 from rysann import __version__
-from rysann.formats.forms.codes import OBO, split_id
+from rysann.formats.forms.codes import OBO, split_coding
 from rysann.formats.mappings.links import Claim, Link, Results, links, tidy
 
 ITEMS = "urn:rysann:item"
@@ -54,9 +54,9 @@ def _target(code: str, link: Link) -> dict[str, Any]:
 
 def _coding(concept_id: str) -> tuple[str, str]:
     """A group needs a system, so a vocabulary that has no known one is given a name of ours."""
-    system, code = split_id(concept_id)
+    system, code = split_coding(concept_id)
     if system:
-        return system.uri, code
+        return system, code
     if ontology := _OBO_ID.fullmatch(concept_id):
         name = ontology[1].lower()
         return "http://www.ebi.ac.uk/efo" if name == "efo" else f"{OBO}{name}.owl", code

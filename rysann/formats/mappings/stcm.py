@@ -14,6 +14,8 @@ COLUMNS = (
     *("source_code", "source_concept_id", "source_vocabulary_id", "source_code_description"),
     *("target_concept_id", "target_vocabulary_id", "valid_start_date", "valid_end_date", "invalid_reason"),
 )
+# An OMOP concept's types are its domain, and last its vocabulary, as in vocabulary:SNOMED.
+VOCABULARY_TYPE = "vocabulary:"
 _CODE_LENGTH, _DESCRIPTION_LENGTH = 50, 255
 _ALWAYS_VALID = ("1970-01-01", "2099-12-31", "")
 _NAMED = 20
@@ -62,4 +64,4 @@ def _reason(found: list[Link], kept: list[Link], threshold: float) -> str:
 
 
 def _vocabulary_id(found: Annotation) -> str:
-    return found.types[-1] if found.types else "None"
+    return found.types[-1].removeprefix(VOCABULARY_TYPE) if found.types else "None"

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any
 
 from lxml import etree
@@ -41,6 +42,18 @@ def stream_xml(path: PathLike | Source, tag: str) -> Iterator[Element]:
             element.clear()
             while element.getprevious() is not None and element.getparent() is not None:
                 del element.getparent()[0]
+
+
+def check_xml(source: Source) -> None:
+    """For a file that another parser reads: refuse it here, with the line, if it is malformed or unsafe."""
+    # Such a parser may expand even the entities that are never used.
+    sizes: dict[str, int] = {}
+    for name, _, text in re.findall(r"""<!ENTITY\s+(\S+)\s+(["'])(.*?)\2""", source.head, re.DOTALL):
+        sizes[name] = len(text) + sum(sizes.get(inner, 0) for inner in re.findall(r"&([^&;]+);", text))
+        if sizes[name] > len(source.head):
+            raise source.error("malformed or unsafe XML: its entities multiply")
+    with source.open() as stream, _as_input_error(source.path):
+        etree.parse(stream, etree.XMLParser(target=SimpleNamespace(close=lambda: None), **SAFE))
 
 
 def local_name(element: Element) -> str:

@@ -1,10 +1,11 @@
 """The files of a source, whether they lie bare, gzipped, in a folder or in zip archives."""
 
+import codecs
 import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -32,6 +33,23 @@ class SourceFile(Source):
             is_gzip = stream.read(2) == b"\x1f\x8b"
             stream.seek(0)
             yield gzip.GzipFile(fileobj=stream) if is_gzip else cast(io.BufferedIOBase, stream)
+
+    @contextmanager
+    def open_utf8(self) -> Iterator[io.BufferedIOBase]:
+        """For parsers that take only UTF-8, with no byte order mark."""
+        with io.BytesIO(self.text().encode()) if b"\0" in self.magic else self.open() as stream:
+            if self.magic.startswith(codecs.BOM_UTF8):
+                stream.read(len(codecs.BOM_UTF8))
+            yield stream
+
+    @property
+    def opening(self) -> str:
+        """The start of the text, with every line ending in a line feed. A workbook has none."""
+        return "" if self.is_workbook else self.head.replace("\r", "\n")
+
+
+# The files of a release, by the name of the table that they hold.
+Tables = Mapping[str, Sequence[SourceFile]]
 
 
 def unpack(source: PathLike, archives: ExitStack) -> list[SourceFile]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from rysann.vocabulary.index import HEADING, RETIRED
 from rysann.vocabulary.sources.numbering import Lookup, number_ids
 from rysann.vocabulary.terminology import (
     ALIASES,
@@ -16,6 +17,7 @@ from rysann.vocabulary.terminology import (
     PREFERRED,
     RELATIONS,
     SYNONYM,
+    UNUSED,
     Terminology,
 )
 
@@ -29,12 +31,19 @@ DRAFT_RELATIONS = pl.Schema({"id": pl.String, "other": pl.String, "is_parent": p
 _LONGEST_REPLACEMENT_CHAIN = 16
 
 
+def shaped(schema: pl.Schema, *parts: pl.DataFrame) -> pl.DataFrame:
+    """The complete rows of all parts, as one table of a draft."""
+    tables = (part.select(schema.names()).drop_nulls().cast(schema) for part in parts)
+    return pl.concat([pl.DataFrame(schema=schema), *tables])
+
+
 @dataclass
 class Draft:
     """An id is a concept if it has a name. The order of rows settles nothing.
 
     Of rival names or aliases, the earlier source wins, then the lower `rank`, then the lower name or id.
     Relations come in blocks, since UMLS has too many to hold as strings.
+    A concept in `withheld` can be a root, or lie on the way from one, and is then left out.
     """
 
     title: str
@@ -45,7 +54,9 @@ class Draft:
     aliases: pl.DataFrame
     relations: Iterable[pl.DataFrame]
     type_names: Mapping[str, str] = field(default_factory=dict)
-    obsolete: Sequence[str] = ()
+    unused: pl.DataFrame = field(default_factory=lambda: shaped(UNUSED))
+    withheld: Sequence[str] = ()
+    once_bare: str = ""
 
 
 class Rows:
@@ -57,6 +68,8 @@ class Rows:
         self.types: list[tuple[str, str]] = []
         self.aliases: list[tuple[str, str, bool, int]] = []
         self.relations: list[tuple[str, str, bool]] = []
+        self.unused: list[tuple[str, str, str]] = []
+        self.withheld: list[str] = []
 
     def add(
         self,
@@ -82,6 +95,15 @@ class Rows:
         self.aliases += [(alias, concept, False, 0) for alias in alternatives]
         self.aliases += [(alias, concept, True, 0) for alias in xrefs]
 
+    def retire(self, concept: str, replacements: Sequence[str] = (), candidates: Sequence[str] = ()) -> None:
+        """The id leads to its replacement. `candidates` are only for a person to consider."""
+        self.aliases += [(concept, successor, False, 0) for successor in replacements]
+        self.unused += [(concept, RETIRED, successor) for successor in replacements or candidates or [""]]
+
+    def withhold(self, concept: str, status: str = HEADING) -> None:
+        self.withheld.append(concept)
+        self.unused.append((concept, status, ""))
+
     def draft(self, title: str, release: str = "") -> Draft:
         def table(rows: Sequence[tuple], schema: pl.Schema) -> pl.DataFrame:
             return pl.DataFrame({name: [row[i] for row in rows] for i, name in enumerate(schema)}, schema)
@@ -94,6 +116,8 @@ class Rows:
             table(self.types, DRAFT_TYPES),
             table(self.aliases, DRAFT_ALIASES),
             [table(self.relations, DRAFT_RELATIONS)],
+            unused=table(self.unused, UNUSED),
+            withheld=self.withheld,
         )
 
 
@@ -102,14 +126,17 @@ def split_list(cell: str) -> list[str]:
 
 
 def assemble(drafts: Sequence[Draft]) -> tuple[Terminology, np.ndarray]:
-    """Also which concepts are in use. This uses the drafts up: each table is let go once it is numbered."""
+    """Also, for each draft, which concepts it has in use.
+
+    This uses the drafts up: each table is let go once it is numbered.
+    """
     for draft in drafts:
         draft.names = draft.names.with_columns(_tidy(draft.names["name"])).filter(pl.col("name") != "")
     concepts, numbering = number_ids([draft.names["id"] for draft in drafts])
-    in_use = np.zeros(concepts.height, bool)
-    for draft in drafts:
+    in_use = np.zeros((len(drafts), concepts.height), bool)
+    for number, draft in enumerate(drafts):
         ids = draft.names["id"]
-        in_use[numbering(ids.filter(~ids.is_in(draft.obsolete))).to_numpy()] = True
+        in_use[number, numbering(ids.filter(~ids.is_in(draft.withheld))).to_numpy()] = True
 
     def take(table: str) -> pl.DataFrame:
         parts = []
@@ -122,7 +149,7 @@ def assemble(drafts: Sequence[Draft]) -> tuple[Terminology, np.ndarray]:
         rows = take(table)
         return rows.with_columns(concept=numbering(rows["id"])).drop("id").drop_nulls()
 
-    names = _names(numbered("names"))
+    names = best_names(numbered("names"))
     aliases = _aliases(take("aliases"), numbering)
     terminology = Terminology(
         " + ".join(dict.fromkeys(draft.title for draft in drafts)),
@@ -132,6 +159,8 @@ def assemble(drafts: Sequence[Draft]) -> tuple[Terminology, np.ndarray]:
         _relations(drafts, numbering, aliases),
         aliases,
         concepts["position"].to_numpy(),
+        take("unused").drop("source"),
+        tuple(sorted({draft.once_bare for draft in drafts} - {""})),
     )
     return terminology, in_use
 
@@ -148,7 +177,8 @@ def _once(text: str) -> pl.Expr:
     return (pl.col(text).hash(1) ^ pl.col("concept").hash(2)).is_first_distinct()
 
 
-def _names(names: pl.DataFrame) -> pl.DataFrame:
+def best_names(names: pl.DataFrame) -> pl.DataFrame:
+    """Each concept's names once, with one preferred, from rows of concept, name, kind, source and rank."""
     # One packed number sorts faster than its four columns.
     key = pl.col("concept").cast(pl.Int64) * 4 + pl.col("kind")
     key = (key * (1 << 20) + pl.col("source")) * 256 + pl.col("rank")

@@ -2,9 +2,9 @@
 
 import logging
 import re
-from dataclasses import replace
 
 from rysann.errors import InputError
+from rysann.vocabulary.index import RETIRED
 from rysann.vocabulary.sources.archives import SourceFile
 from rysann.vocabulary.sources.draft import Draft, Rows, split_list
 
@@ -23,7 +23,7 @@ def is_ncit(head: str) -> bool:
 
 
 def read_ncit(file: SourceFile) -> Draft:
-    rows, retired, obsolete = Rows(), 0, []
+    rows, retired = Rows(), 0
     for number, line in enumerate(file.lines(), 1):
         cells = [cell.strip() for cell in line.split("\t")]
         if not any(cells) or not (rows.names or retired or ".owl#" in line.lower()):
@@ -33,10 +33,11 @@ def read_ncit(file: SourceFile) -> Draft:
             raise InputError(message, file.path, number)
         code, _, parents, synonyms, definition, display_name, status, types = cells[:_COLUMNS]
         if "Retired_Concept" in status:
+            rows.retire(f"NCIT:{code}")
             retired += 1
             continue
         if "Obsolete_Concept" in status:
-            obsolete.append(f"NCIT:{code}")
+            rows.withhold(f"NCIT:{code}", RETIRED)
         rows.add(
             f"NCIT:{code}",
             split_list(synonyms) + split_list(display_name),
@@ -46,7 +47,7 @@ def read_ncit(file: SourceFile) -> Draft:
         )
     if retired:
         log.info("Left out %s retired NCIt concepts", f"{retired:,}")
-    return replace(rows.draft(_TITLE), obsolete=obsolete)
+    return rows.draft(_TITLE)
 
 
 def is_cui_map(head: str) -> bool:

@@ -7,6 +7,10 @@ from rysann.formats.tables.table import Table, read_table
 from rysann.vocabulary.sources.archives import SourceFile
 from rysann.vocabulary.sources.draft import Draft, Rows, split_list
 
+FORMATS = (
+    "UMLS, MedGen, RxNorm, SNOMED CT, OMOP, LOINC, ICD-10-CM, FHIR JSON, OBO, OWL in RDF/XML or Turtle, "
+    "OBO Graphs JSON, the NCIt flat file, MeSH XML, MEDIC and tables of ids and names"
+)
 _COLUMNS = {
     "id": (
         "id",
@@ -27,6 +31,7 @@ _COLUMNS = {
     "alt_ids": ("alt_ids", "alt_id", "AltDiseaseIDs"),
     "xrefs": ("xrefs", "xref"),
     "obsolete": ("obsolete",),
+    "replaced_by": ("replaced_by",),
 }
 _MEDIC = re.compile(r"DiseaseName\W+DiseaseID", re.IGNORECASE)
 _MEDIC_DATE = re.compile(r"Report created: \w+ (\w+ \d+) [\d:]+ \w+ (\d{4})")
@@ -60,7 +65,7 @@ def read_vocabulary_table(file: SourceFile, head: str) -> Draft:
 
 
 def _with_header(table: Table, columns: dict[str, int]) -> Rows:
-    rows = _TableRows()
+    rows, obsolete = _TableRows(), dict[str, list[str]]()
     for line, cells in table.rows:
         if cells[0].startswith("#") and not any(cells[1:]):
             continue
@@ -68,7 +73,9 @@ def _with_header(table: Table, columns: dict[str, int]) -> Rows:
         names = [name for name in (row["name"], *split_list(row["synonyms"])) if name]
         if not row["id"] or not names:
             raise InputError(f"this row has no {'name' if row['id'] else 'id'}", table.path, line)
-        if row["obsolete"].lower() not in ("true", "yes", "1"):
+        if row["obsolete"].lower() in ("true", "yes", "1"):
+            obsolete.setdefault(row["id"], []).extend(split_list(row["replaced_by"]))
+        else:
             rows.add(
                 row["id"],
                 rows.preferring_first(row["id"], names),
@@ -78,6 +85,8 @@ def _with_header(table: Table, columns: dict[str, int]) -> Rows:
                 alternatives=split_list(row["alt_ids"]),
                 xrefs=split_list(row["xrefs"]),
             )
+    for concept in obsolete.keys() - rows.seen:
+        rows.retire(concept, obsolete[concept])
     return rows
 
 
@@ -89,7 +98,7 @@ def _without_header(table: Table, as_headed: Table) -> Rows:
         if is_title or cells[0].startswith("#"):
             continue
         if not rows.names and not (_LOOKS_LIKE_ID.fullmatch(cells[0]) and any(cells[1:])):
-            hint = "A vocabulary is UMLS, MedGen, OBO, NCIt, MeSH, MEDIC, or a table of ids and names"
+            hint = f"rysann reads {FORMATS}"
             as_headed.require(*_COLUMNS["id"], hint=hint)
             as_headed.require(*_COLUMNS["name"], hint=hint)
         if len(cells) < 2 or not all(cells[:2]) or any(cells[2:]):

@@ -1,5 +1,6 @@
 """The same concepts give the same index, and so the same results, in whatever order their rows come."""
 
+import json
 import random
 from pathlib import Path
 
@@ -80,6 +81,7 @@ def rrf(draw, mix, shapes):
     def rows(shape):
         return [
             shape.format(
+                number=number,
                 cui=f"C{number:07}",
                 other=f"C{draw.choice(NUMBERS):07}",
                 name=name,
@@ -117,6 +119,120 @@ def medgen(draw, mix):
     return rrf(draw, mix, shapes)
 
 
+def headed(header, mix, rows, separator="\t"):
+    return header.replace(" ", separator) + "\n" + mix([separator.join(map(str, row)) + "\n" for row in rows])
+
+
+def snomed(draw, mix):
+    def versions(*columns):
+        # Dates repeat, as they do where two modules have the component.
+        return [
+            (id, draw.choice([20020131, 20100131]), int(draw.random() < 0.9), 1, *map(draw.choice, columns))
+            for id in [*range(40), *range(20)]
+        ]
+
+    start, kinds = "id effectiveTime active moduleId", [900000000000003001, 900000000000013009]
+    names = [*NAMES, "cold (finding)", "cyst (disorder)"]
+    member = f"{start} refsetId referencedComponentId"
+    return {
+        "a.txt": headed(f"{start} definitionStatusId", mix, versions([1])),
+        "b.txt": headed(
+            f"{start} conceptId languageCode typeId term", mix, versions(NUMBERS, ["en"], kinds, names)
+        ),
+        "c.txt": headed(
+            f"{start} sourceId destinationId typeId", mix, versions(NUMBERS, NUMBERS, [116680003, 1])
+        ),
+        "d.txt": headed(
+            f"{member} acceptabilityId", mix, versions([1, 2], range(40), [900000000000548007, 1])
+        ),
+        "e.txt": headed(f"{member} targetComponentId", mix, versions([900000000000527005], NUMBERS, NUMBERS)),
+    }
+
+
+def omop(draw, mix):
+    concepts = [(n, draw.choice(NAMES), "SNOMED", draw.randrange(3), "S" * (n < 20)) for n in NUMBERS]
+    kinds = ["Maps to", "Is a", "Concept replaced by"]
+    relationships = [(n, other, draw.choice(kinds)) for n in NUMBERS for other in some(draw, NUMBERS)]
+    return {
+        "a.csv": headed("concept_id concept_name vocabulary_id concept_code standard_concept", mix, concepts),
+        "b.csv": headed("concept_id_1 concept_id_2 relationship_id", mix, relationships),
+        "c.csv": headed("concept_id concept_synonym_name", mix, [(n, draw.choice(NAMES)) for n in NUMBERS]),
+    }
+
+
+def loinc(draw, mix):
+    terms = [
+        (
+            f"{n}-1",
+            *draw.choices(NAMES, k=2),
+            ";".join(some(draw, NAMES)),
+            draw.randrange(3),
+            "DEPRECATED" * (n == 9),
+        )
+        for n in NUMBERS
+    ]
+    answers = [(f"LL{n}-1", f"LA{draw.randrange(3)}-1", draw.choice(NAMES)) for n in NUMBERS]
+    return {
+        "a.csv": headed(
+            "LOINC_NUM LONG_COMMON_NAME COMPONENT RELATEDNAMES2 COMMON_TEST_RANK STATUS", mix, terms
+        ),
+        "b.csv": headed("LOINC MAP_TO", mix, [("9-1", f"{n}-1") for n in some(draw, NUMBERS)]),
+        "c.csv": headed("AnswerListId AnswerStringId DisplayText", mix, answers),
+    }
+
+
+def rxnorm(draw, mix):
+    shapes = {
+        "RXNCONSO": "{number}|ENG||||||1||||RXNORM|{kind}|1|{name}||N||",
+        "RXNREL": "{number}||CUI|RB|{code}||CUI|isa|||RXNORM||||||",
+        "RXNCUI": "90{code}|||2|{number}|",
+    }
+    return rrf(draw, mix, shapes)
+
+
+def icd10cm(draw, mix):
+    return {
+        "a.txt": mix([f"00001 A0{n:<5} 1 {draw.choice(NAMES):60} {draw.choice(NAMES)}\n" for n in NUMBERS])
+    }
+
+
+def listed(mix, items):
+    return json.loads(f"[{mix([json.dumps(item) + ',' for item in items])[:-1]}]")
+
+
+def fhir(draw, mix):
+    concepts = [
+        {
+            "code": f"c{number}",
+            "designation": listed(mix, [{"value": name} for name in some(draw, NAMES)]),
+            "property": listed(mix, [{"code": "parent", "valueCode": f"c{n}"} for n in some(draw, NUMBERS)]),
+        }
+        for number in NUMBERS
+    ]
+    return {
+        "a.json": json.dumps({"resourceType": "CodeSystem", "url": "urn:a", "concept": listed(mix, concepts)})
+    }
+
+
+def owl(draw, mix):
+    triples = [f"x:X_{number} a <http://www.w3.org/2002/07/owl#Class> .\n" for number in NUMBERS]
+    for number in NUMBERS:
+        for said in ("label", "hasExactSynonym", "definition"):
+            triples += [f'x:X_{number} x:{said} "{name}" .\n' for name in some(draw, NAMES)]
+        triples += [f"x:X_{number} x:subClassOf x:X_{other} .\n" for other in some(draw, NUMBERS)]
+    return {"a.ttl": "@prefix x: <http://example.org/> .\n" + mix(triples)}
+
+
+def obo_graph(draw, mix):
+    nodes = [{"id": f"X_{number}", "lbl": name} for number in NUMBERS for name in some(draw, NAMES)]
+    edges = [
+        {"sub": f"X_{n}", "pred": "is_a", "obj": f"X_{other}"}
+        for n in NUMBERS
+        for other in some(draw, NUMBERS)
+    ]
+    return {"a.json": json.dumps({"graphs": [{"nodes": listed(mix, nodes), "edges": listed(mix, edges)}]})}
+
+
 def built(folder, files, **filters):
     for name, text in files.items():
         (folder / name).write_text(text)
@@ -129,13 +245,16 @@ def arrays_of(vocabulary):
     return {name: store.read(name, None, None).tobytes() for name in names}
 
 
-@pytest.mark.parametrize("kind", [table, obo, ncit, mesh, umls, medgen])
-@settings(max_examples=8)
+@pytest.mark.parametrize(
+    "kind", [table, obo, ncit, mesh, umls, medgen, snomed, omop, loinc, rxnorm, icd10cm, fhir, owl, obo_graph]
+)
+@settings(max_examples=6)
 @given(seed=st.integers(0, 1 << 32))
 def test_any_order_of_rows(tmp_path_factory, kind, seed):
+    filters = {"prefer": ["b.csv"]} if kind is table and seed % 2 else {}
     shuffler = random.Random(seed + 1)
     plain, mixed = (
-        built(tmp_path_factory.mktemp("order"), kind(random.Random(seed), mix))
+        built(tmp_path_factory.mktemp("order"), kind(random.Random(seed), mix), **filters)
         for mix in ("".join, lambda rows: "".join(shuffler.sample(rows, len(rows))))
     )
     assert arrays_of(plain) == arrays_of(mixed)

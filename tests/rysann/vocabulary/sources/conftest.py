@@ -38,6 +38,7 @@ def read():
             types={each: types for each, _, types in found.concepts.iter_rows() if types},
             parents={(one, other) for one, other, up in relations if up},
             related={tuple(sorted((one, other))) for one, other, up in relations if not up},
+            unused={each: (status, successor) for each, status, successor in sorted(found.unused.rows())},
             former={alias: ids[to] for alias, to, xref in found.aliases.reverse().iter_rows() if not xref},
             xrefs={alias: ids[to] for alias, to, xref in found.aliases.reverse().iter_rows() if xref},
         )

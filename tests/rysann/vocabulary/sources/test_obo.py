@@ -101,7 +101,7 @@ def test_namespaces_are_types(read, save):
         ({"roots": ["T:99"]}, "root T:99 is not in toy"),
         ({"types": ["drug"]}, "its types are ear_disease; finding"),
         ({"roots": ["T:3"], "types": ["finding"]}, "no concept under T:3"),
-        ({"sabs": ["MSH"]}, "only UMLS and MedGen"),
+        ({"sabs": ["MSH"]}, "only UMLS, MedGen, RxNorm and OMOP"),
     ],
 )
 def test_a_filter_that_keeps_nothing_is_an_error(read, save, filters, message):

@@ -52,7 +52,7 @@ def test_a_folder_of_tables(read, save):
         ("id,name\nX:1,a\nX:2,\n", "line 3: this row has no name"),
         ("X:1,pain\nX:2,pain, back\n", "line 2: expected an id and a name"),
         ("Kürzel,Begriff\nX:1,a\n", "no column 'id'; the columns are: Kürzel, Begriff"),
-        ('<?xml version="1.0"?><rdf:RDF/>', "not a vocabulary"),
+        ('<?xml version="1.0"?><terms/>', "not a vocabulary"),
     ],
 )
 def test_bad_tables(read, save, content, message):

@@ -1,9 +1,8 @@
 """Rich Release Format tables, read a block at a time: fields that end in "|", with no quoting."""
 
-import codecs
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, product
+from itertools import product
 from string import ascii_lowercase
 
 import polars as pl
@@ -26,14 +25,24 @@ COLUMNS = {
     "MGDEF": "CUI DEF SOURCE SUPPRESS",
     "NAMES": "CUI NAME SOURCE SUPPRESS",
     "MERGED": "CUI1 CUI2",
+    "RXNCONSO": "RXCUI LAT TS LUI STT SUI ISPREF RXAUI SAUI SCUI SDUI SAB TTY CODE STR SRL SUPPRESS CVF",
+    "RXNREL": "RXCUI1 RXAUI1 STYPE1 REL RXCUI2 RXAUI2 STYPE2 RELA RUI SRUI SAB SL DIR RG SUPPRESS CVF",
+    "RXNCUI": "CUI1 VER_START VER_END CARDINALITY CUI2",
+    "RXNATOMARCHIVE": "RXAUI AUI STR ARCHIVE_TIMESTAMP CREATED_TIMESTAMP UPDATED_TIMESTAMP CODE IS_BRAND LAT "
+    "LAST_RELEASED SAUI VSAB RXCUI SAB TTY MERGED_TO_RXCUI",
 }
+# A relation between two names of RxNorm has no concept in its first field.
+_MAY_START_EMPTY = ("RXNREL",)
 _BLOCK_BYTES = 32 << 20
 _FILE_NAME = re.compile(rf"({'|'.join(COLUMNS)})\.RRF(?:\.[a-z]{{2}})?", re.IGNORECASE)
 _NAMES_ROW = {
+    "RXNCONSO": re.compile(
+        r"^(?:[0-9]+\|[A-Z]{3}\|(?:\||(?:[^|\n]*\|){9}RXNORM\|)|#?RXCUI\|LAT\|)", re.MULTILINE
+    ),
     "MRCONSO": re.compile(r"^(?:[^|\n]+\|[A-Z]{3}\|[PpSs]?\||#?CUI\|LAT\|)(?:[^|\n]*\|){14}", re.MULTILINE),
     "MGCONSO": re.compile(r"^#CUI\|TS\|STT\|", re.MULTILINE),
 }
-_HEADER = re.compile(rb"\s*#? ?(CUI1?\|[^\r\n]*)", re.IGNORECASE)
+_HEADER = re.compile(rb"\s*#? ?((?:RX)?[CA]UI1?\|[^\r\n]*)", re.IGNORECASE)
 
 
 def table_of(file: SourceFile) -> str | None:
@@ -67,7 +76,7 @@ def read_rrf(
         if holding not in block or not block or block.isspace():
             continue
         places = {name: columns.index(name) for name in wanted.split()}
-        rows = _parsed(block, len(columns), places)
+        rows = _parsed(block, table, len(columns), places)
         if rows is None:
             rows = _parsed_singly(decode(block, part.path), table, len(columns), places, part, line)
         yield rows
@@ -92,17 +101,11 @@ def _blocks(parts: Sequence[SourceFile]) -> Iterator[tuple[SourceFile, int, byte
 
 
 def _utf8(part: SourceFile) -> Iterator[bytes]:
-    with part.open() as stream:
-        first = stream.read(_BLOCK_BYTES)
-        if b"\0" in first[:64]:
-            yield part.text().encode()
-        else:
-            yield from chain(
-                [first.removeprefix(codecs.BOM_UTF8)], iter(lambda: stream.read(_BLOCK_BYTES), b"")
-            )
+    with part.open_utf8() as stream:
+        yield from iter(lambda: stream.read(_BLOCK_BYTES), b"")
 
 
-def _parsed(block: bytes, width: int, places: dict[str, int]) -> pl.DataFrame | None:
+def _parsed(block: bytes, table: str, width: int, places: dict[str, int]) -> pl.DataFrame | None:
     """None unless the block is just as the format has it."""
     try:
         rows = pl.read_csv(
@@ -115,7 +118,7 @@ def _parsed(block: bytes, width: int, places: dict[str, int]) -> pl.DataFrame | 
         )
     except pl.exceptions.PolarsError:
         return None
-    if rows["0"].has_nulls() or block.count(b"|") != rows.height * width:
+    if (rows["0"].has_nulls() and table not in _MAY_START_EMPTY) or block.count(b"|") != rows.height * width:
         return None
     return rows.select(pl.col(str(place)).alias(name) for name, place in places.items())
 
@@ -129,7 +132,11 @@ def _parsed_singly(
         row, start = (f"{row} {line}".strip(), start) if row else (line.strip(), number)
         fields = row.split("|")
         if any(fields) and (len(fields) >= width or not table.endswith("DEF")):
-            if fields[width:] not in ([], [""]) or len(fields) < width or not fields[0]:
+            if (
+                fields[width:] not in ([], [""])
+                or len(fields) < width
+                or not (fields[0] or table in _MAY_START_EMPTY)
+            ):
                 break
             rows.append([fields[place].strip() or None for place in places.values()])
         elif any(fields):

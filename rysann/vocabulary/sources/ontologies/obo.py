@@ -9,6 +9,7 @@ from pathlib import Path
 from rysann.errors import InputError
 from rysann.vocabulary.sources.archives import SourceFile
 from rysann.vocabulary.sources.draft import Draft, Rows
+from rysann.vocabulary.sources.ontologies.classes import is_equivalent, release_in
 
 log = logging.getLogger("rysann")
 
@@ -19,6 +20,7 @@ _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*(\w*)')
 # Some writers leave the quotes inside a text unescaped.
 _QUOTED_LOOSELY = re.compile(r'"(.*?)"(?:\s+(EXACT|BROAD|NARROW|RELATED)\b|\s*\[|\s*$)')
 _TRAILER = re.compile(r"\s(?:!\s|!$|\{[\w:.-]+=[^{}]*\}\s*(?:!|$))")
+_SOURCE = re.compile(r'\bsource="([^"]*)"')
 _ESCAPE = re.compile(r"\\(.)")
 _WHITE_ESCAPES = dict.fromkeys("ntW", " ")
 _OLD_SYNONYM_TAGS = ("exact_synonym", "broad_synonym", "narrow_synonym", "related_synonym")
@@ -40,16 +42,14 @@ def read_obo(file: SourceFile) -> Draft:
             if len(ids) != 1:
                 raise InputError(f"a [Term] needs one id, and this has {len(ids)}", file.path, line)
             if "true" in map(str.lower, _words(stanza, "is_obsolete")):
-                for successor in _words(stanza, "replaced_by"):
-                    rows.add(successor, [], alternatives=ids + _words(stanza, "alt_id"))
+                for former in ids + _words(stanza, "alt_id"):
+                    rows.retire(former, _words(stanza, "replaced_by"), _words(stanza, "consider"))
             elif not _add_term(rows, ids[0], stanza, file.path):
                 nameless.append(line)
     if nameless:
         log.warning("%s: left out %d terms with no name, from line %d", file.path, len(nameless), nameless[0])
     title = next(iter(_words(header, "ontology")), file.stem).removesuffix(".obo")
-    # The OBO Foundry writes a version as a path, such as hp/releases/2025-01-16.
-    version = next(iter(_texts(header, "data-version")), "")
-    return rows.draft(title, re.sub(r"^(?:.*/)?releases/([^/]+).*", r"\1", version))
+    return rows.draft(title, release_in(next(iter(_texts(header, "data-version")), "")))
 
 
 def _stanzas(lines: Iterable[str]) -> Iterator[tuple[str, int, Stanza]]:
@@ -86,9 +86,18 @@ def _add_term(rows: Rows, concept: str, stanza: Stanza, path: Path) -> bool:
         parents=_words(stanza, "is_a"),
         related=_words(stanza, "relationship", 1),
         alternatives=_words(stanza, "alt_id"),
-        xrefs=_words(stanza, "xref") + [f"UMLS:{value}" for key, value in properties if key == "P207"],
+        xrefs=_xrefs(concept, stanza) + [f"UMLS:{value}" for key, value in properties if key == "P207"],
     )
     return is_named
+
+
+def _xrefs(concept: str, stanza: Stanza) -> list[str]:
+    sources = (" ".join(_SOURCE.findall(value)) for _, value in stanza.get("xref", ()))
+    return [
+        xref
+        for xref, source in zip(_words(stanza, "xref"), sources, strict=True)
+        if not source or is_equivalent(concept, source)
+    ]
 
 
 def _words(stanza: Stanza, tag: str, position: int = 0) -> list[str]:

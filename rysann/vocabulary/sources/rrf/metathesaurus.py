@@ -2,25 +2,25 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import polars as pl
 
 from rysann.errors import InputError
-from rysann.vocabulary.sources.archives import SourceFile
+from rysann.vocabulary.index import RETIRED
+from rysann.vocabulary.sources.archives import Tables
 from rysann.vocabulary.sources.draft import (
     DRAFT_ALIASES,
     DRAFT_DEFINITIONS,
     DRAFT_NAMES,
     DRAFT_TYPES,
     Draft,
+    shaped,
 )
-from rysann.vocabulary.sources.rrf import read_rrf
-from rysann.vocabulary.terminology import PREFERRED, SYNONYM
+from rysann.vocabulary.sources.rrf.tables import read_rrf
+from rysann.vocabulary.terminology import PREFERRED, SYNONYM, UNUSED
 
 log = logging.getLogger("rysann")
-
-Tables = Mapping[str, Sequence[SourceFile]]
 
 # The term types with which sources name the very concept of a code, rather than a narrower one under it.
 _HEADINGS = ["MH", "NM", "PT", "PN", "HT", "LN", "SCN"]
@@ -28,10 +28,12 @@ _USABLE = ~pl.col("SUPPRESS").is_in(["O", "E", "Y"]).fill_null(False)
 _RELEASE = re.compile(r"(?<!\d)20\d\dA[A-D](?![a-z])", re.IGNORECASE)
 
 
-def read_metathesaurus(tables: Tables, is_medgen: bool, sabs: Sequence[str], language: str) -> Draft:
+def read_metathesaurus(tables: Tables, sabs: Sequence[str], language: str) -> Draft:
+    is_medgen = not next(iter(tables)).startswith("MR")
     reader = _Reader(tables, is_medgen, [sab.upper() for sab in sabs], language.upper())
     names, codes = reader.atoms()
     types, type_names = reader.types()
+    retired = reader.retired()
     release = _RELEASE.findall(str(reader.names_file.path.absolute()))
     return Draft(
         "MedGen" if is_medgen else "UMLS",
@@ -39,9 +41,12 @@ def read_metathesaurus(tables: Tables, is_medgen: bool, sabs: Sequence[str], lan
         names,
         reader.definitions(),
         types,
-        pl.concat([*reader.retired(), codes, reader.chebi()]),
+        pl.concat([shaped(DRAFT_ALIASES, retired), codes, reader.chebi()]),
         reader.relations(),
         type_names,
+        shaped(
+            UNUSED, retired.select(id="alias", status=pl.lit(RETIRED), successor=pl.col("id").fill_null(""))
+        ),
     )
 
 
@@ -64,8 +69,7 @@ class _Reader:
     def gather(
         self, table: str, wanted: str, schema: pl.Schema, shape: Callable[[pl.DataFrame], pl.DataFrame]
     ) -> pl.DataFrame:
-        blocks = (shape(block).drop_nulls().cast(schema) for block in self.blocks(table, wanted))
-        return pl.concat([pl.DataFrame(schema=schema), *blocks])
+        return shaped(schema, *map(shape, self.blocks(table, wanted)))
 
     def atoms(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Names and source codes. Headings outrank other atoms."""
@@ -129,19 +133,19 @@ class _Reader:
             lambda rows: rows.filter(_USABLE, in_language).select(id="CUI", definition=one_line),
         )
 
-    def retired(self) -> list[pl.DataFrame]:
-        """A merged CUI is a former id. One with only a broader, narrower or related successor ranks lower."""
-        return [
-            self.gather(
-                table,
-                wanted,
-                DRAFT_ALIASES,
-                lambda rows: rows.select(
-                    alias="CUI1", id="CUI2", is_xref=pl.col("REL") != "SY" if "REL" in rows else False, rank=0
-                ),
-            )
+    def retired(self) -> pl.DataFrame:
+        """A merged CUI is a former id. One with only a broader, narrower or related successor ranks lower.
+
+        A deleted one has no `id`.
+        """
+        blocks = (
+            rows.select(
+                alias="CUI1", id="CUI2", is_xref=pl.col("REL") != "SY" if "REL" in rows else False, rank=0
+            ).cast(DRAFT_ALIASES)
             for table, wanted in (("MRCUI", "CUI1 REL CUI2"), ("MERGED", "CUI1 CUI2"))
-        ]
+            for rows in self.blocks(table, wanted)
+        )
+        return pl.concat([shaped(DRAFT_ALIASES), *blocks])
 
     def chebi(self) -> pl.DataFrame:
         """ChEBI is no source of UMLS; its ids come as an attribute of NCIt's atoms."""

@@ -22,7 +22,7 @@ from pymongo.errors import PyMongoError
 
 from rysann.errors import InputError, check_version
 from rysann.progress import track
-from rysann.vocabulary.mongo_server import Server
+from rysann.vocabulary.mongo.server import Server
 from rysann.vocabulary.store import INDEX_FORMAT, Store
 
 MONGO_FORMAT = 1

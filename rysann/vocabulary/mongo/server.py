@@ -16,7 +16,8 @@ from rysann.errors import InputError
 T = TypeVar("T")
 
 # Stricter than the driver, which takes part of a password for the host if a "/" in it is not escaped.
-_URI = re.compile(r"(mongodb(?:\+srv)?://)(?:[^@/?]*@)?([^@/?]+/[^@/?]+)(?:\?[^@]*)?")
+# An "@" may stand in an option's value, as in appName=ada@lab.
+_URI = re.compile(r"(mongodb(?:\+srv)?://)(?:[^@/?]*@)?([^@/?]+/[^@/?]+)(?:\?(?:[\w.]+=[^&;]*[&;]?)*+)?")
 # For one request, with its connection and its retries.
 _READ_TIMEOUT_MS, _WRITE_TIMEOUT_MS = 4000, 20_000
 _UNAUTHORIZED, _AUTHENTICATION_FAILED = 13, 18

@@ -1,0 +1,148 @@
+"""LOINC: the table of terms, and from the accessory files their successors, hierarchy and answers."""
+
+import re
+from collections.abc import Sequence
+
+import polars as pl
+
+from rysann.vocabulary.index import DISCOURAGED, HEADING, RETIRED
+from rysann.vocabulary.sources.archives import SourceFile, Tables
+from rysann.vocabulary.sources.columns import Layout
+from rysann.vocabulary.sources.draft import (
+    DRAFT_ALIASES,
+    DRAFT_DEFINITIONS,
+    DRAFT_NAMES,
+    DRAFT_RELATIONS,
+    DRAFT_TYPES,
+    Draft,
+    shaped,
+)
+from rysann.vocabulary.terminology import LOOSE, PREFERRED, SYNONYM, UNUSED
+
+_CODE, _ANY = "[A-Z]*[0-9]+-[0-9]", "(?s:.*)"
+# In order of preference.
+_NAMES = ("LONG_COMMON_NAME", "DisplayName", "SHORTNAME", "CONSUMER_NAME", "SURVEY_QUEST_TEXT")
+_FACTS = ("STATUS", "CLASS", "CLASSTYPE", "DefinitionDescription", "COMMON_TEST_RANK", "VersionLastChanged")
+LAYOUTS = {
+    "translation": Layout({"LOINC_NUM": _CODE, "LinguisticVariantDisplayName": _ANY}),
+    "terms": Layout(
+        {"LOINC_NUM": _CODE},
+        (*_NAMES, *_FACTS, "COMPONENT", "RELATEDNAMES2"),
+        marks=("LONG_COMMON_NAME", "COMPONENT", "SHORTNAME"),
+    ),
+    "successors": Layout({"LOINC": _CODE, "MAP_TO": _CODE}),
+    "answers": Layout(
+        {"AnswerListId": _CODE, "AnswerStringId": _ANY, "DisplayText": _ANY}, ["AnswerListName"]
+    ),
+    "links": Layout({"LoincNumber": _CODE, "AnswerListId": _CODE}),
+    "consumer": Layout({"LoincNumber": _CODE, "ConsumerName": _ANY}),
+    "hierarchy": Layout({"CODE": _ANY, "IMMEDIATE_PARENT": _ANY, "CODE_TEXT": _ANY}),
+}
+_CLASS_TYPES = {"1": "Laboratory", "2": "Clinical", "3": "Claims attachment", "4": "Survey"}
+_STATUSES = {"DEPRECATED": RETIRED, "DISCOURAGED": DISCOURAGED}
+# Of the terms with a related name, this share must measure one analyte for it to be that analyte's name.
+_TELLING_SHARE = 0.8
+
+
+def widest(table: str, files: list[SourceFile]) -> list[SourceFile]:
+    """A release repeats its terms in narrower tables."""
+    widths = [file.opening.partition("\n")[0].count(",") for file in files]
+    return [file for file, width in zip(files, widths, strict=True) if width == max(widths)]
+
+
+def read_loinc(tables: Tables, sabs: Sequence[str], language: str) -> Draft:
+    if not tables.keys() & {"terms", "answers"}:
+        raise next(iter(tables.values()))[0].error("LOINC's terms are in Loinc.csv: give it, or its folder")
+
+    def whole(table: str) -> pl.DataFrame:
+        return LAYOUTS[table].whole(tables.get(table, ())).unique()
+
+    status = (
+        pl.col("STATUS").str.to_uppercase().replace_strict(_STATUSES, default=None, return_dtype=pl.String)
+    )
+    every = whole("terms").with_columns(id=_id("LOINC_NUM"), status=status)
+    terms = every.filter(pl.col("status").is_null())
+    successors = whole("successors").select(id=_id("LOINC"), successor=_id("MAP_TO"))
+    retired = every.select("id", "status").drop_nulls().join(successors, on="id", how="left")
+    answers = whole("answers").with_columns(id=_id("AnswerStringId"), other=_id("AnswerListId"))
+    hierarchy = whole("hierarchy").with_columns(id=_id("CODE"), other=_id("IMMEDIATE_PARENT"))
+    hierarchy = hierarchy.join(retired, on="id", how="anti")
+    headings = pl.concat(
+        [
+            answers.select(id="other", name=pl.coalesce("AnswerListName", "AnswerListId")),
+            hierarchy.filter(pl.col("CODE").str.starts_with("LP")).select("id", name="CODE_TEXT"),
+        ]
+    ).unique()
+    consumer = whole("consumer").select(id=_id("LoincNumber"), name="ConsumerName", kind=SYNONYM, rank=9)
+    asked = (
+        whole("links").select(asker=_id("LoincNumber"), other=_id("AnswerListId")).join(answers, on="other")
+    )
+    class_type = pl.col("CLASSTYPE").replace(_CLASS_TYPES)
+    return Draft(
+        "LOINC",
+        _release(every),
+        shaped(
+            DRAFT_NAMES,
+            *_names(terms),
+            consumer.join(terms, on="id", how="semi"),
+            answers.select("id", name="DisplayText", kind=PREFERRED, rank=0).unique(),
+            headings.with_columns(kind=PREFERRED, rank=0),
+        ),
+        shaped(DRAFT_DEFINITIONS, terms.select("id", definition="DefinitionDescription")),
+        shaped(
+            DRAFT_TYPES,
+            terms.select("id", type="CLASS"),
+            terms.select("id", type=class_type),
+            answers.select("id", type=pl.lit("Answer")),
+        ),
+        shaped(DRAFT_ALIASES, retired.select(alias="id", id="successor", is_xref=False, rank=0)),
+        [
+            shaped(
+                DRAFT_RELATIONS,
+                hierarchy.with_columns(is_parent=True),
+                answers.with_columns(is_parent=True),
+                asked.select("id", other="asker", is_parent=False),
+            )
+        ],
+        unused=shaped(
+            UNUSED,
+            retired.fill_null(""),
+            headings.with_columns(status=pl.lit(HEADING), successor=pl.lit("")),
+        ),
+        withheld=headings["id"].to_list(),
+    )
+
+
+def _id(column: str) -> pl.Expr:
+    return "LOINC:" + pl.col(column)
+
+
+def _names(terms: pl.DataFrame) -> list[pl.DataFrame]:
+    names = [terms.select("id", name=column, kind=PREFERRED, rank=rank) for rank, column in enumerate(_NAMES)]
+    # Many terms measure one component. Its name alone most likely means the one that laboratories use most.
+    use = pl.col("COMMON_TEST_RANK").cast(pl.Int32, strict=False).replace(0, None)
+    is_usual = (use == use.min().over("COMPONENT")).fill_null(False) | (pl.len().over("COMPONENT") == 1)
+    terms = terms.with_columns(kind=pl.when(is_usual).then(SYNONYM).otherwise(LOOSE), rank=9)
+    plain = pl.col("LONG_COMMON_NAME").str.replace(r" \[[^\]]+\] ", " ")
+    return [
+        *names,
+        terms.select("id", "kind", "rank", name=plain),
+        terms.select("id", "kind", "rank", name="COMPONENT"),
+        _related(terms),
+    ]
+
+
+def _related(terms: pl.DataFrame) -> pl.DataFrame:
+    """RELATEDNAMES2 mixes an analyte's other names (Na) with words that thousands of terms share (Serum)."""
+    analyte = pl.col("COMPONENT").str.extract(r"^([^^/.]*)").fill_null(pl.col("id"))
+    rows = terms.select("id", analyte=analyte, name=pl.col("RELATEDNAMES2").str.split(";")).explode("name")
+    rows = rows.with_columns(pl.col("name").str.strip_chars()).drop_nulls()
+    rows = rows.filter(pl.len().over("name", "analyte") >= _TELLING_SHARE * pl.len().over("name"))
+    return rows.with_columns(kind=LOOSE, rank=0)
+
+
+def _release(terms: pl.DataFrame) -> str:
+    versions = [
+        each for each in terms["VersionLastChanged"].drop_nulls().unique() if re.fullmatch(r"\d+\.\d+", each)
+    ]
+    return max(versions, key=lambda version: tuple(map(int, version.split("."))), default="")

@@ -1,0 +1,1 @@
+"""Ontologies, as OBO, OWL or OBO Graphs JSON."""

@@ -1,0 +1,1 @@
+"""What comes in Rich Release Format: UMLS, MedGen and RxNorm."""
