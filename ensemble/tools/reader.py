@@ -53,11 +53,19 @@ class Reader:
 
 
 def span(start: str | int, end: str | int) -> tuple[Span]:
-    return ((int(start), int(end)),)
+    return ((_offset(start), _offset(end)),)
 
 
 def stretch(start: str | int, length: str | int) -> Span:
-    return int(start), int(start) + int(length)
+    return (first := _offset(start)), first + _offset(length)
+
+
+def _offset(value: str | int) -> int:
+    """A spreadsheet or a data frame may have made 12 into 12.0."""
+    try:
+        return int(value.removesuffix(".0") if isinstance(value, str) else value)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"the offset is {value!r}, not a whole number") from None
 
 
 def by_document(rows: Iterable[tuple[str, Mention]]) -> list[Record]:

@@ -53,7 +53,9 @@ def recognise(source: Source, options: Options) -> str:
     if not head:
         raise InputError("the file is empty", source.path)
     if "\0" in head:
-        raise InputError("not text: it holds zero bytes; for UTF-16, give --encoding utf-16-le", source.path)
+        if head.count("\0") > head.count("\n") + 1:
+            raise source.error("not text: it holds zero bytes; for UTF-16, give --encoding utf-16-le")
+        raise source.error("it holds zero bytes; remove them", source.head.partition("\0")[0].count("\n") + 1)
     root = XML_ROOT.match(head)
     if root and root[1] in XML_KINDS:
         return XML_KINDS[root[1]]

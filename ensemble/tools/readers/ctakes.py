@@ -5,11 +5,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ensemble.tools.reader import Mention, Reader, Record, Source, Span, number, span
+from ensemble.tools.readers.resaved import has_columns, named_rows
 from ensemble.tools.readers.structured import each_result, has_keys, has_root, xml_root
+from rysann.formats.syntax.values import TRUTH
 
 _XMI_ID = "{http://www.omg.org/XMI}id"
-_POLARITY = {"-1": True, "1": False}
+_POLARITY = {"-1": True, "-1.0": True, "1": False, "1.0": False}
 _TABLE_HEADER = re.compile(r"\s*Semantic Group *([|,\t]) *Semantic Type[^\n]*\n?", re.IGNORECASE)
+_LAST_COLUMN = re.compile(r"Document Text\W*$", re.IGNORECASE)
 
 
 def _mention(
@@ -78,9 +81,19 @@ def _read_rest(source: Source) -> Iterator[Record]:
         yield Record(doc_id, mentions)
 
 
+def _resaved(source: Source) -> Iterator[Mention]:
+    for _, cells in named_rows(source, "span", "negated", "cui", "document text"):
+        start, _, end = cells["span"].partition(",")
+        for cui in cells["cui"].split(";"):
+            negated = TRUTH.get(cells["negated"].lower())
+            yield Mention(span(start, end), cells["document text"], cui.strip(), negated=negated)
+
+
 def _read_table(source: Source) -> list[Record]:
     content = re.sub(r"\r(?!\n)", "\n", source.content)
-    header = next(_TABLE_HEADER.finditer(content))
+    header = _TABLE_HEADER.match(content)
+    if not header or re.search(r'"\d+,\d+"', content[:10_000]) or not _LAST_COLUMN.search(header[0]):
+        return [Record("", list(_resaved(source)))]
     # Nothing is quoted, and text can hold the separator or a line break: rows are found by their flags.
     cell = rf" *{re.escape(header[1])} *"
     flag = "(?:true|false)"
@@ -112,4 +125,9 @@ _JAVA: dict[str, Any] = {"offsets": "UTF-16", "knows_negation": True}
 XMI = Reader("cTAKES XMI", has_root(r"\w+:XMI"), _read_cas, "none, or YTEX's", **_JAVA)
 XCAS = Reader("cTAKES XCAS", has_root("CAS"), _read_cas, "none, or YTEX's", **_JAVA)
 REST = Reader("cTAKES REST JSON", has_keys("conceptAttributes", "[A-Z][A-Za-z]+Mention"), _read_rest, **_JAVA)
-TABLE = Reader("cTAKES table", lambda source: bool(_TABLE_HEADER.match(source.head)), _read_table, **_JAVA)
+TABLE = Reader(
+    "cTAKES table",
+    lambda source: has_columns(source, "semantic group", "semantic type"),
+    _read_table,
+    **_JAVA,
+)

@@ -4,33 +4,40 @@ import re
 from collections.abc import Iterator
 
 from ensemble.tools.reader import Mention, Reader, Source, by_document, stretch
+from ensemble.tools.readers.resaved import has_columns, named_rows
 
 _WORD = re.compile(r"(.+?)/(\d+)(?:, |$)")
+_QUOTED_WORDS = re.compile(r'/\d+"(\t|\r?$)', re.MULTILINE)
 _NEGATED = {"negative_polarity": True, "true": True, "positive_polarity": False, "false": False}
 
 
-def _names(header: str) -> list[str]:
-    return [name.strip().lower() for name in header.split("\t")]
-
-
 def _recognises(source: Source) -> bool:
-    names = set(_names(source.head.lstrip().partition("\n")[0]))
-    return {"matched term", "code"} <= names or {"document", "type", "id", "property"} <= names
+    return has_columns(source, "matched term", "code") or has_columns(
+        source, "document", "type", "id", "property"
+    )
 
 
-def _rows(source: Source) -> Iterator[tuple[str, Mention]]:
+def _cells(source: Source) -> Iterator[tuple[int, dict[str, str]]]:
     lines = source.numbered_lines()
     header_line, header = next(lines)
-    names = ["document" if name == "report" else name for name in _names(header)]
-    if not {"code", "annotations"} <= set(names):
+    names = [name.strip().lower() for name in header.split("\t")]
+    if not has_columns(source, "code"):
         raise source.error(
             "this NOBLE layout has no Code column; use NobleCoderTool's RESULTS.tsv", header_line
         )
+    if "annotations" not in names or _QUOTED_WORDS.search(source.content):
+        yield from named_rows(source, "matched term", "code", "annotations")
+        return
     for line_number, line in lines:
-        # Nothing is quoted, so a matched term that holds a line break goes on in the next line.
+        # NOBLE quotes nothing, so a matched term that holds a line break goes on in the next line.
         while line.count("\t") == 1 and (more := next(lines, None)):
             line += more[1]
-        cells = dict(zip(names, line.split("\t"), strict=False))
+        if line.strip("\t"):
+            yield line_number, dict(zip(names, line.split("\t"), strict=False))
+
+
+def _rows(source: Source) -> Iterator[tuple[str, Mention]]:
+    for line_number, cells in _cells(source):
         written = cells.get("annotations", "").strip()
         if not re.search(r"./\d+$", written) or not cells.get("code"):
             raise source.error(
@@ -40,7 +47,8 @@ def _rows(source: Source) -> Iterator[tuple[str, Mention]]:
         parts = tuple(stretch(start, len(word.encode("utf-16-le")) // 2) for start, word in words)
         negated = _NEGATED.get(cells.get("polarity", cells.get("negated", "")).strip().lower())
         text = " ".join(word for _, word in words)
-        yield cells["document"].strip(), Mention(parts, text, cells["code"].strip(), negated=negated)
+        doc_id = cells["report" if "report" in cells else "document"].strip()
+        yield doc_id, Mention(parts, text, cells["code"].strip(), negated=negated)
 
 
 RESULTS = Reader(

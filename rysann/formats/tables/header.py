@@ -49,12 +49,12 @@ class HeaderFinder:
             if rival is not None and not self._outranks(rows, keys, at, rival):
                 at = rival
         named, known, _ = ranks[at]
-        return Header(at, named, ranks[at] if known else (0, 0, count if width > 1 else 0))
+        return Header(at, named, (known, named, filled[at]) if known else (0, 0, count if width > 1 else 0))
 
     def _outranks(self, rows: Sequence[Numbered], keys: list[set[str]], at: int, rival: int) -> bool:
         ours, theirs = keys[at] & self._known, keys[rival] & self._known
         telling = (ours & self._names) - COMMON_WORDS
-        if len(telling) > 1:
+        if len(telling) > 1 + (len(theirs) > 1):
             return True
         if len(theirs) > 1 or (theirs & self._names) - COMMON_WORDS or _has_values(rows, at, ours):
             return False

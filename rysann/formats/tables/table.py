@@ -146,7 +146,8 @@ def _best_sheet(source: Source, wanted: HeaderFinder) -> tuple[str, Iterator[Row
     for name, _, numbered in offered:
         rows = map(Row._make, numbered)
         if early := list(islice(rows, HEADER_ROWS)):
-            sheets.append((wanted.find(early).likeness[:2], name, chain(early, rows)))
+            header = wanted.find(early)
+            sheets.append(((header.named, header.likeness[0]), name, chain(early, rows)))
     if not sheets:
         fault = "no visible sheet" if source.sheet is None else f"no sheet {source.sheet!r}"
         names = ", ".join(repr(sheet.name) + " (hidden)" * sheet.hidden for sheet in every)

@@ -1,5 +1,7 @@
 """Output as the tools really leave it, from files and through the HTTP API."""
 
+import csv
+import io
 import json
 
 import pytest
@@ -18,7 +20,7 @@ XMI = f"""<?xml version="1.0" encoding="ENCODING"?>
 <t:SignSymptomMention xmi:id="2" sofa="1" begin="{START}" end="{END}" polarity="-1" ontologyConceptArr="3"/>
 <t:UmlsConcept xmi:id="3" cui="C0008031" score="0.0" disambiguated="true"/>
 </xmi:XMI>"""
-MENTION = {"begin": START, "end": END, "text": "chest pain", "polarity": -1}
+MENTION = {"begin": START, "end": END, "text": "chest pain", "polarity": -1.0}
 ENTITY = {"start": START, "length": 10, "matchedtext": "chest pain", "negated": True, "docid": "00000000.tx"}
 OUTPUTS = {
     "ctakes xmi": XMI.replace("ENCODING", "UTF-8"),
@@ -72,3 +74,33 @@ def test_nobles_folder_is_read_and_its_command_picks_the_best_match(tmp_path):
     assert [(a.text, a.concept_id) for a in read_tool(folder, documents, None).annotate(documents)] == [
         ("fever", "C1")
     ]
+
+
+TABLES = {
+    "noble": {"Document": "q", "Matched Term": "chest pain", "Code": "C1", "Annotations": "chest/3, pain/9"},
+    "oger": {
+        "DOCUMENT ID": "q",
+        "START POSITION": "3.0",
+        "END POSITION": "13",
+        "MATCHED TERM": "chest pain",
+        "ENTITY ID": "C1",
+    },
+    "ctakes": {
+        "Semantic Group": "G",
+        "Semantic Type": "T",
+        "Span": "3,13",
+        "Negated": "TRUE",
+        "CUI": "C1",
+        "Document Text": "chest pain",
+    },
+}
+
+
+@pytest.mark.parametrize("tool", TABLES)
+@pytest.mark.parametrize(("separator", "title"), [("\t", ""), (",", ""), (";", "Results\n\n")])
+def test_a_table_may_have_been_through_a_spreadsheet(tool, separator, title):
+    out, documents = io.StringIO(), [Document("q", "No chest pain")]
+    csv.writer(out, delimiter=separator).writerow([*TABLES[tool], "Notes"])
+    csv.writer(out, delimiter=separator, quoting=csv.QUOTE_ALL).writerow([*TABLES[tool].values(), "fine"])
+    found = read_tool_content(title + out.getvalue(), documents, None, tool).annotate(documents)
+    assert [(a.start, a.end, a.concept_id) for a in found] == [(3, 13, "C1")]

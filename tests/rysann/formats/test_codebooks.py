@@ -38,7 +38,7 @@ def workbook(**sheets):
 
 
 @pytest.mark.parametrize("title", ["", "Codebook\nExported:,2024-01-02,\n\n"])
-@pytest.mark.parametrize("wording", ["Record", "Form", "Question"])
+@pytest.mark.parametrize("wording", ["Record", "Form", "Question", "Record;"])
 def test_a_data_row_is_never_the_header(saved, title, wording):
     rows = f"id,{wording},text\nage,Age at entry,integer\n"
     assert pairs(saved(f"{title}Variable,Description,Type\n{rows}")) == [
@@ -225,3 +225,8 @@ def test_an_ods_workbook_is_told_how_to_be_saved(tmp_path):
     for given in (tmp_path / "form.ods", tmp_path):
         with pytest.raises(InputError, match=r"OpenDocument.*save a spreadsheet as \.xlsx"):
             read_documents(given)
+
+
+def test_a_zero_byte_is_named_by_its_line(saved):
+    with pytest.raises(InputError, match="line 2: it holds zero bytes"):
+        read_documents(saved("id,question\na,Fever\0\n"))
