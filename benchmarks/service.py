@@ -62,11 +62,17 @@ def review(decisions: int) -> None:
     """A decision four times a second, with a search typed after each. Some searches end in a new code."""
     chance, times, during = random.Random(0), defaultdict(list), []
     columns = ("--id-column", "accession", "--text-column", "prop_value")
+    launched = time.perf_counter()
     with (
         tempfile.TemporaryDirectory() as folder,
         server("review", FORM, *columns, "--decisions", Path(folder, "review.sqlite")) as (port, process),
     ):
-        connection, rounds, start = HTTPConnection("127.0.0.1", port), set(), time.perf_counter()
+        connection = HTTPConnection("127.0.0.1", port)
+        for what, path in [("the first question", "/api/next"), ("all", "/api/next?order=informative")]:
+            call(connection, path)
+            seconds, used = time.perf_counter() - launched, sum(process.cpu_times()[:2])
+            print(f"candidates for {what} after {seconds:.1f} s, {used:.1f} CPU s in the server")
+        rounds, start = set(), time.perf_counter()
         for turn in range(decisions):
             request, took = call(connection, "/api/next?order=informative")
             times["next candidate"].append(took)

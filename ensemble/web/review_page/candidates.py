@@ -43,7 +43,13 @@ def candidates(review: Review, place: int, asked: int | None, earlier: Mapping[s
         # A judged candidate keeps the probability that it was judged by, as the audit does.
         if entry:
             view["probability"] = entry.probability
-    return sorted(views, key=lambda view: (not view["likely"], -(view["probability"] or 0)))
+    return sorted(views, key=_prominence)
+
+
+def _prominence(view: View) -> tuple[bool, bool, float]:
+    """What will be a code comes first, so that nobody confirms it unseen."""
+    is_code = view["proposed"] or view["in_form"] or view["verdict"] == "accept"
+    return not view["likely"], not is_code, -(view["probability"] or 0)
 
 
 def _proposed(review: Review, place: int, asked: int | None, named: list[int]) -> list[View]:
@@ -86,6 +92,6 @@ def _unproposed(review: Review, place: int, id: str, number: int) -> View:
         about = {"name": concept.name, "types": concept.types, "definition": concept.definition}
     else:
         name = getattr(review.entries(place).get(id), "name", "") or review.concepts.name(id) or id
-        about = {"name": name, "types": (), "definition": f"This is no code of {review.vocabulary.title}."}
+        about = {"name": name, "types": (), "definition": f"Not a code of {review.vocabulary.title}."}
     unranked = {"probability": None, "proposed": False, "likely": True, "asked": False, "reused_from": ""}
     return {"id": id, **about, **unranked, "votes": [], "spans": []}

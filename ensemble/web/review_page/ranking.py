@@ -12,6 +12,7 @@ from ensemble.fusion.mentions import best_mentions
 from ensemble.fusion.policy import Decision, Learned, Policy
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.training.sampling import PoolTooSmall
+from ensemble.library.policy import Reusing
 from ensemble.web.review_page.active_learning import priorities
 from rysann.vocabulary.vocabulary import concept_numbers
 
@@ -93,7 +94,7 @@ class Ranker:
         """The `settled` candidates teach nothing, and are not asked about again."""
         model, problem = self.learn(judgements)
         trained = f"model trained on {len(judgements)} judgements"
-        policy = Learned(model, self.threshold, trained) if model else self.policy
+        policy = self._taught(Learned(model, self.threshold, trained)) if model else self.policy
         decision = policy.decide(self.pool)
         return replace(
             Ranking.of(decision, policy.name),
@@ -102,6 +103,10 @@ class Ranker:
             judgements=len(judgements) if model else 0,
             problem=problem,
         )
+
+    def _taught(self, learned: Policy) -> Policy:
+        """A library's codes stay in force, whatever the combiner learns."""
+        return replace(self.policy, policy=learned) if isinstance(self.policy, Reusing) else learned
 
     def learn(self, judgements: Judgements) -> tuple[Model | None, str]:
         """A model, or the reason why there is none."""

@@ -7,10 +7,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ensemble.fusion.training.gold import current_ids
-from ensemble.reviews.ledger import EXCLUSIONS, JUDGEMENTS
+from ensemble.members.reuse.wording import wording
+from ensemble.reviews.ledger import EXCLUSIONS
 from ensemble.reviews.store import Entry
 from ensemble.web.review_page.review import Review
 from rysann.errors import InputError
+
+_COPIED = ("action", "concept_id", "name", "probability", "suggested")
 
 
 class Seen(NamedTuple):
@@ -98,7 +101,7 @@ class Steps:
     @cached_property
     def _twins(self) -> list[list[int]]:
         documents, groups = self._review.form.documents, defaultdict[object, list[int]](list)
-        twins = [groups[" ".join(d.text.casefold().split()), d.is_answer] for d in documents]
+        twins = [groups[wording(d.text), d.is_answer] for d in documents]
         for place, group in enumerate(twins):
             group.append(place)
         return twins
@@ -118,11 +121,9 @@ class Steps:
             held, blank = review.verdicts(twin), self._blank(twin, "copy", first.reviewer)
             blank = blank._replace(copied_from=first.question)
             for id, entry in wanted.items():
-                action = entry.action if entry.action in JUDGEMENTS else "clear"
-                if action != (held[id] if held.get(id) in JUDGEMENTS else "clear"):
-                    yield blank._replace(
-                        action=action, concept_id=id, name=entry.name, probability=entry.probability
-                    )
+                reopens = entry.action == "clear" and review.queue.confirmed[twin]
+                if reopens or entry.action != held.get(id, "clear"):
+                    yield blank._replace(**{name: getattr(entry, name) for name in _COPIED})
             if confirm:
                 yield blank._replace(action="confirm")
 

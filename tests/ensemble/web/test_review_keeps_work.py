@@ -117,6 +117,18 @@ def test_copies_follow_their_source_until_they_are_overridden(open_review, tmp_p
     assert verdicts(open_review(form), 6) == {}
 
 
+def test_a_skipped_suggestion_stays_on_confirmed_copies_which_reopen_together(open_review, union, tmp_path):
+    (form := tmp_path / "form.csv").write_text("question\n1. Fever\n2. Fever?\n")
+    page = open_review(form, union)
+    decide(page, 1, {"X:2": "skip"})
+    decide(page, 1, {}, confirm=True)
+    assert (
+        keys(page, filter="open") == [] and [r["rysann_concepts"] for r in table(page, "form")] == ["X:2"] * 2
+    )
+    decide(page, 1, {"X:7": "clear"})
+    assert keys(page, filter="open") == keys(page)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_undoing_any_run_of_steps_passes_through_every_earlier_state(open_review, union, tmp_path, seed):
     (form := tmp_path / "form.csv").write_text("question\nCold\nCold\nCold\nFever\n")
@@ -147,3 +159,13 @@ def test_a_form_in_parts_gets_the_candidates_of_the_whole(open_review, form, tmp
     assert chances(parts) == chances(whole)
     assert table(parts, "form") == table(whole, "form") and chances(parts) == chances(whole)
     assert parts.get("/api/progress").json()["ready"] == 6
+
+
+def test_codes_of_the_library_are_named_and_outlast_retraining(open_review, ensemble, form, tmp_path):
+    (tmp_path / "coded.csv").write_text("item_id,question,concepts\nold,Do you smoke?,X:6\n")
+    page = open_review(form, Ensemble(ensemble.vocabulary, library=tmp_path / "coded.csv"))
+    decide(page, 1, {"X:1": "accept", "X:5": "reject"})
+    assert page.get("/download/model").status_code == 200
+    (code,) = [c for c in question(page, 3)["candidates"] if c["suggested"]]
+    assert (code["id"], code["reused_from"]) == ("X:6", "old")
+    assert keys(page, filter="reused") == [keys(page)[2]]
