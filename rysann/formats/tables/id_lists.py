@@ -21,6 +21,7 @@ COLUMNS = (
     "concept",
 )
 _ID = re.compile(r"\S+:\S+|\S*\d\S*")
+_DIGITS = re.compile(r"\d+")
 _COMMENT = re.compile(r"(^|\s)[#!].*")
 
 
@@ -52,4 +53,9 @@ def _ids_on(line: str) -> list[str]:
     """Each cell may start with an id. A line with none is kept whole, to be reported as unknown."""
     cells = [words for cell in re.split(r"[\t,;|]", line) if (words := cell.strip().strip("\"'").split())]
     ids = [words[0] for words in cells if _ID.fullmatch(words[0])]
-    return ids or [" ".join(words) for words in cells[:1]]
+    if prefixed := [id for id in ids if ":" in id]:
+        return prefixed
+    # Beside a bare id, a name such as COVID-19 shows by its other shape.
+    return [id for id in ids if _DIGITS.sub("", id) == _DIGITS.sub("", ids[0])] or [
+        " ".join(words) for words in cells[:1]
+    ]

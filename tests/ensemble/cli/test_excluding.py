@@ -40,6 +40,7 @@ def ids(annotator, text):
         "X:1\nX:3\n",
         "\ufeff# Never these\r\n\r\n x:1  # asthma\r\nX_3 cough\r\n",
         "X:1, X:3",
+        "X:1,COVID-19\nX_3,Type 2,T047\n",
         "X:1,code\nX:3,cough\n",
         'Filler, version 2\nName;Concept ID\n"asthma; any";X:1\ncough;X:3\n',
         "doc_id\tconcept_id\nq1\tX:1\nq2\tX:3\n",
