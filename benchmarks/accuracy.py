@@ -21,7 +21,7 @@ from ensemble.fusion.training.labels import gold_labels
 from ensemble.fusion.training.train import drawn_labels
 from ensemble.members.registry import BUILT_IN
 from rysann import Annotation, Annotator, Document
-from training.combiner import held_out
+from training.combiner.recipe import held_out
 from training.datasets import CRAFT, SETS
 
 JUDGED, TP_RATIO, SEEDS = {"gsc": 100}, 0.4, 3

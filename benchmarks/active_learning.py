@@ -20,7 +20,7 @@ from ensemble.fusion.training.gold import gold_pairs
 from ensemble.fusion.training.labels import folds_of, gold_labels
 from ensemble.web.review_page.active_learning import estimate_precision, next_request, priorities
 from ensemble.web.review_page.ranking import Ranker
-from training.combiner import held_out
+from training.combiner.recipe import held_out
 from training.datasets import SETS
 
 SIZES = (0, 20, 50, 100, 150, 200)

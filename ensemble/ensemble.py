@@ -35,7 +35,8 @@ log = logging.getLogger("rysann")
 class Ensemble:
     """Runs its members, and decides which of their candidates are right.
 
-    `members` names the built-in members: rysann, stems, fuzzy and reuse. `tools` are any other annotators.
+    `members` names the built-in members: rysann, stems, fuzzy, shorthand, meaning and reuse.
+    `tools` are any other annotators.
     The decision is made by `model`, by a `merge` (union, intersection, majority, or a number of votes), or
     by the shipped combiner. A model brings its own members, preset, parameters and abbreviations.
     `exclude` has the ids of concepts never to give, or names a file of them, and `exclude_descendants` adds
@@ -145,7 +146,8 @@ class Ensemble:
 
         The labels are the documents' gold concepts, or else only the `judgements`: whether each
         (document id, concept id) is correct. `size` and `tp_ratio` draw a sample of them. The threshold is
-        set for F1, or for the `precision` or `recall` asked for.
+        set for F1, or for the `precision` or `recall` asked for. With no labels at all, the model learns
+        how reliable each tool is from how the members agree.
         """
         from ensemble.fusion.training.train import train
 

@@ -37,6 +37,8 @@ def _vocabulary(source: str, roots: tuple[str, ...]) -> Vocabulary:
 
 
 SETS = {
+    "criteria": Dataset("forms/criteria", "ncit.obo.gz", ".csv"),
+    "questions": Dataset("forms/questions", "ncit.obo.gz", ".csv"),
     "ec": Dataset("forms/ec", "ncit.obo.gz", ".csv"),
     "qa": Dataset("forms/qa", "ncit.obo.gz", ".csv"),
     "ncbi": Dataset("literature/ncbi", "medic.tsv.gz", ".pubtator"),

@@ -166,7 +166,7 @@ class Tools:
         return read_tools(self.paths(), documents, vocabulary)
 
 
-_MEMBERS = "Built-in members to run, among rysann, stems, fuzzy and reuse; none leaves only the tools."
+_MEMBERS = "Built-in members to run, among rysann, stems, fuzzy, shorthand, meaning and reuse; or none."
 _PRESET = "paper runs both methods as published."
 
 

@@ -47,7 +47,7 @@ def train(
     precision: Annotated[float | None, option(metavar="P", help="Aim at this precision, not F1.")] = None,
     recall: Annotated[float | None, option(metavar="R", help="Aim at this recall, not F1.")] = None,
 ) -> None:
-    """Train a combiner on labelled documents, or on judged candidates."""
+    """Train a combiner on labelled documents, on judged candidates, or on how far tools agree."""
     from rysann.formats import read_judgements
     from rysann.formats.reading import counted
 
@@ -70,7 +70,7 @@ def train(
         recall=recall,
     )
     model.save(output)
-    labelled = counted(model.labels, "candidate")
+    labelled = counted(model.labels, "candidate") if model.labels else "no labels"
     log.info("Trained on %s (learner %s, threshold %.2f)", labelled, model.learner, model.threshold)
     if model.cross_validated_f1 is not None:
         log.info("Cross-validated F1: %.3f", model.cross_validated_f1)

@@ -70,6 +70,13 @@ def overruled(decision: Decision, given: Verdicts, settled: np.ndarray, member: 
     if decision.scores is not None:
         scores = np.append(decision.scores, added.score)[order]
         scores = np.where(changed[pool.candidate], probability[pool.candidate], scores)
+    main = None if decision.main is None else carried(decision.main, True, bool)
     return replace(
-        decision, pool=pool, probability=probability, mentions=mentions, scores=scores, reused_from=source
+        decision,
+        pool=pool,
+        probability=probability,
+        mentions=mentions,
+        scores=scores,
+        reused_from=source,
+        main=main,
     )

@@ -1,7 +1,7 @@
 """A policy turns a pool into a decision. Set merges and combiners are both policies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -15,10 +15,12 @@ from ensemble.fusion.pool import Pool
 from ensemble.fusion.presets import PRESETS
 from ensemble.fusion.remembering import remembered
 from ensemble.fusion.selection import outermost
-from ensemble.members.hits import DETAILS
 from ensemble.members.registry import LEARNERS
-from rysann.documents import Annotation
+from rysann.documents import MAIN, QUALIFIER, Annotation
 from rysann.errors import InputError
+
+_ENOUGH_TO_NEST = 100  # labels
+_MAIN_ODDS = -0.5  # a main code that is taken for a qualifier is the worse mistake
 
 
 @dataclass(frozen=True)
@@ -34,13 +36,15 @@ class Decision:
     scores: np.ndarray | None = None
     rivals: bool = False
     reused_from: np.ndarray | None = None  # for each candidate, the id of the coded question that lent it
+    main: np.ndarray | None = None  # which candidates are no mere qualifiers, where that is known
 
     @property
     def accepted(self) -> np.ndarray:
         return np.bincount(self.pool.candidate[self.mentions], minlength=len(self.pool)) > 0
 
     def annotations(self) -> list[Annotation]:
-        attributes = {"reused_from": self.reused_from}
+        role = None if self.main is None else np.array([QUALIFIER, MAIN], object)[self.main.astype(int)]
+        attributes = {"reused_from": self.reused_from, "role": role}
         return annotations_at(
             self.pool, self.mentions, self.probability, self.scores, rivals=self.rivals, **attributes
         )
@@ -87,16 +91,19 @@ class Learned:
         cut = np.full(len(pool), model.threshold if self.threshold is None else self.threshold)
         if self.threshold is None and model._crowded_threshold is not None:
             cut[features(pool, ["crowded"])["crowded"] > 0] = model._crowded_threshold
-        if not model.members:
-            probability = np.maximum.reduce([probability, _consensus(pool), _assured(pool)])
-        # With no labels to say otherwise, a span has one concept, and mentions do not nest.
-        select = preset.select if model.members else outermost
-        decision = Decision(pool, probability, select(pool, probability, cut), rivals=preset.cut is None)
+        # Until labels say otherwise, a span has one concept, and mentions do not nest.
+        taught = model.members and (model.labels >= _ENOUGH_TO_NEST or not combiner.coder)
+        mentions = (preset.select if taught else outermost)(pool, probability, cut)
+        decision = Decision(pool, probability, mentions, rivals=preset.cut is None)
         # Only a combiner that was trained on whole documents weighs what it recalls.
         for name in filter(combiner.weighs, learners):
             assert combiner.memory
             decision = remembered(decision, combiner.memory, name)
-        return decision
+        if not combiner.coder:
+            return decision
+        main = np.ones(len(decision.pool), bool)
+        main[decision.pool.rows(pool.document, pool.concept)] = combiner.coder.opinion(pool).main > _MAIN_ODDS
+        return replace(decision, main=main)
 
 
 def policy_for(
@@ -127,18 +134,3 @@ def policy_for(
 
 def decide(pool: Pool, model: Model | None = None, threshold: float | None = None) -> Decision:
     return policy_for(pool.setup.preset, pool.members, model, threshold=threshold).decide(pool)
-
-
-def _assured(pool: Pool) -> np.ndarray:
-    """A floor for what a member vouches for."""
-    floor = np.zeros(len(pool))
-    np.maximum.at(floor, pool.candidate, pool.hits.details[:, DETAILS.index("assured")])
-    return floor
-
-
-def _consensus(pool: Pool) -> np.ndarray:
-    """A floor for what several tools agree on, in words that the core could not read."""
-    column = features(pool, ["core_ran"])
-    read = (pool.scores[:, pool.having(lambda member: member.leads)] > 0).any(axis=1)
-    unread = column["core_ran"] * ~read * (column["claimed"] == 0)
-    return 0.6 * column["tool_share"] ** 3 * unread * (len(pool.tools) > 1)

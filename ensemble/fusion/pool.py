@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -123,6 +124,15 @@ class Pool:
                 strict=True,
             )
         )
+
+    def of_members(self, kept: np.ndarray) -> tuple["Pool", np.ndarray]:
+        """The pool of some members alone, and its candidates' rows in this one."""
+        if kept.all():
+            return self, np.arange(len(self))
+        hits = self.hits[kept[self.hits.member]]
+        hits = replace(hits, member=(np.cumsum(kept) - 1).astype(np.int16)[hits.member])
+        part = Pool(self.setup, self.documents, tuple(compress(self.members, kept)), hits)
+        return part, self.rows(part.document, part.concept)
 
     def subset(self, numbers: Sequence[int] | np.ndarray) -> "Pool":
         """The candidates of some documents, which keep their order in this pool."""

@@ -27,7 +27,7 @@ def unbeaten(pool: Pool, probability: np.ndarray, cut: np.ndarray | float) -> np
 
 
 def outermost(pool: Pool, probability: np.ndarray, cut: np.ndarray | float) -> np.ndarray:
-    """The likeliest candidate on each span, and none inside a longer, unbroken one."""
+    """The likeliest candidate on each span, and none inside a longer name that is unbroken and sure."""
     hits, hit = pool.hits, best_mentions(pool, (probability >= cut).nonzero()[0])
     spanless, hit = hit[hits.start[hit] < 0], hit[hits.start[hit] >= 0]
     hit = hit[
@@ -36,7 +36,8 @@ def outermost(pool: Pool, probability: np.ndarray, cut: np.ndarray | float) -> n
     hit = hit[run_starts(hits.document[hit], hits.start[hit], hits.end[hit])]
     if not pool.setup.nested:
         end = pair_keys(hits.document[hit], hits.end[hit])
-        reach = np.maximum.accumulate(end * (hits.details[hit, DETAILS.index("skipped")] == 0))
+        spelled = hits.voted[hit] | pool.hits_by(lambda member: member.literal)[hit]
+        reach = np.maximum.accumulate(end * spelled * (hits.details[hit, DETAILS.index("skipped")] == 0))
         hit = hit[end > np.append(0, reach)[:-1]]
     return np.append(hit, spanless)
 

@@ -5,16 +5,20 @@ from collections.abc import Sequence
 from ensemble.members import core, fuzzy, stems
 from ensemble.members.batch import Batch
 from ensemble.members.hits import Hits, no_hits
+from ensemble.members.meaning import member as meaning
+from ensemble.members.misreadings import misread
 from ensemble.members.outside import outside_hits
 from ensemble.members.protocol import OUTSIDE, Learner, Matcher, Member, Traits
 from ensemble.members.reuse import recollection
 from ensemble.members.shorthand import member as shorthand
+from rysann.pipeline.analysis import STAGES
 
 BUILT_IN: dict[str, Traits] = {
     "rysann": core.MEMBER,
     "stems": stems.MEMBER,
     "fuzzy": fuzzy.MEMBER,
     "shorthand": shorthand.MEMBER,
+    "meaning": meaning.MEMBER,
     "reuse": recollection.MEMBER,
 }
 MATCHERS = {name: member for name, member in BUILT_IN.items() if isinstance(member, Matcher)}
@@ -27,6 +31,14 @@ def traits_of(name: str) -> Traits:
 
 def run_members(batch: Batch, matchers: Sequence[str], tools: Sequence[Member]) -> Hits:
     """Members are numbered in the order given, the built-in ones first."""
-    parts = [MATCHERS[name].find(batch) for name in matchers]
+    parts = [_well_read(batch, MATCHERS[name].find(batch)) for name in matchers]
     parts += [outside_hits(tool, batch.documents, batch.index) for tool in tools]
     return Hits.join([no_hits(), *(part.by(number) for number, part in enumerate(parts))])
+
+
+def _well_read(batch: Batch, hits: Hits) -> Hits:
+    if STAGES[batch.core.parameters.preset].literal:
+        return hits
+    tokens = batch.analysis[0].tokens
+    origin = tokens.origins[hits.document]
+    return hits[~misread(batch.index, tokens.text, origin + hits.start, origin + hits.end, hits.name)]

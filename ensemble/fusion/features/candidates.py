@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ensemble.fusion.pool import Pool
-from rysann.arrays import offsets_of, run_starts
+from ensemble.members.meaning.encoder import cosines, phrase_vectors, shipped_encoder
+from ensemble.members.meaning.names import name_vectors
+from rysann.arrays import offsets_of, owners, ranges, run_starts
 from rysann.documents import batches
+from rysann.pipeline.lexicons import stem_rows
 from rysann.text.tokens import Tokens, tokenize
 
 
@@ -21,6 +25,44 @@ class Candidates:
         best = (quality == np.maximum.reduceat(quality, pool.offsets[:-1])[pool.candidate]).nonzero()[0]
         self.best = best[run_starts(pool.candidate[best])]
         self.first, self.last = self.spans(self.best)
+
+    @cached_property
+    def title(self) -> np.ndarray:
+        """The row of each concept's preferred name."""
+        return self.pool.index.bounds("concept.names", self.pool.concept)[0]
+
+    @cached_property
+    def name(self) -> np.ndarray:
+        """The row of the name that matched. Where a tool did not say, it is the nearest in meaning."""
+        name = self.pool.hits.name[self.best].astype(np.int64)
+        if len(unsaid := (name < 0).nonzero()[0]):
+            offsets, rows = ranges(*self.pool.index.bounds("concept.names", self.pool.concept[unsaid]))
+            near = cosines(
+                name_vectors(self.pool.index).of(rows), self.mention_vectors[unsaid[owners(offsets)]]
+            )
+            name[unsaid] = rows[np.lexsort((-near, owners(offsets)))[offsets[:-1]]]
+        return name
+
+    @cached_property
+    def stems(self) -> tuple[np.ndarray, np.ndarray]:
+        return stem_rows(self.tokens, self.pool.index)
+
+    @cached_property
+    def words(self) -> np.ndarray:
+        """A vector for each of the tokens' distinct words."""
+        return shipped_encoder().words(self.tokens.words)
+
+    @cached_property
+    def title_vectors(self) -> np.ndarray:
+        return name_vectors(self.pool.index).of(self.title)
+
+    @cached_property
+    def name_vectors(self) -> np.ndarray:
+        return name_vectors(self.pool.index).of(self.name)
+
+    @cached_property
+    def mention_vectors(self) -> np.ndarray:
+        return phrase_vectors(self.words, self.tokens.word, self.first, self.last)
 
     def spans(self, hit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The tokens that hits touch, kept inside their documents; an empty range for a hit with no span."""

@@ -12,7 +12,7 @@ def _concept(candidates: Candidates) -> dict[str, np.ndarray]:
     index, concept = candidates.pool.index, candidates.pool.concept
     start, end = index.bounds("name.words", index.bounds("concept.names", concept)[0])
     facts = dict(zip(_FACTS, np.log1p(index.take("concept.facts", concept)).T, strict=True))
-    return facts | {"title_words": end - start, "numbering": concept / index.header["concepts"]}
+    return facts | {"title_words": end - start}
 
 
 def _kin(candidates: Candidates) -> dict[str, np.ndarray]:
@@ -38,5 +38,5 @@ def _kin(candidates: Candidates) -> dict[str, np.ndarray]:
     }
 
 
-CONCEPT = Block("concept", (*_FACTS, "title_words", "numbering"), _concept)
+CONCEPT = Block("concept", (*_FACTS, "title_words"), _concept)
 KIN = Block("kin", ("parent_quality", "child_quality", "sibling_quality", "rank"), _kin)

@@ -1,34 +1,23 @@
 """Features of the words in and around a candidate's best mention, and of its document."""
 
-from functools import lru_cache
-
 import numpy as np
 
-from ensemble.fusion.features.basic_score import LONGEST_QUESTION
 from ensemble.fusion.features.candidates import Block, Candidates
 from ensemble.fusion.pool import Pool
 from rysann.arrays import reduce_ranges
 from rysann.pipeline.lexicons import context_weights, stem_rows
 from rysann.text.tokens import CAPITAL, FUNCTION, LINK, PAUSE, STOP, UPPER, Tokens
-from rysann.vocabulary.vocabulary import Vocabulary
 
 _COLUMNS = (
     *("words", "letters", "rarity", "top_rarity", "stop_words", "capitals", "context"),
-    *("before", "after", "gap_before", "gap_after", "text_words", "found", "crowded"),
+    *("before", "after", "gap_before", "gap_after", "text_words", "found"),
     *("verbal", "participles", "function_words", "plural", "bracketed", "after_link", "before_link"),
 )
-_EVERYDAY_WORDS = ("age", "date", "day", "name", "number", "person", "result", "time", "type", "year")
 
 
 def _lexical(candidates: Candidates) -> dict[str, np.ndarray]:
     place = candidates.tokens, candidates.first, candidates.last
     return _span_columns(candidates.pool, *place) | _grammar_columns(*place)
-
-
-@lru_cache(2)
-def _is_general(vocabulary: Vocabulary) -> bool:
-    """NCIt and UMLS name nearly every word of a question, so most matches are beside the point."""
-    return sum(bool(vocabulary.lookup(word)) for word in _EVERYDAY_WORDS) > len(_EVERYDAY_WORDS) / 2
 
 
 def _span_columns(pool: Pool, tokens: Tokens, first: np.ndarray, last: np.ndarray) -> dict[str, np.ndarray]:
@@ -53,7 +42,6 @@ def _span_columns(pool: Pool, tokens: Tokens, first: np.ndarray, last: np.ndarra
         "gap_before": tokens.gap[first],
         "gap_after": tokens.gap[last],
         "text_words": np.log1p(words),
-        "crowded": (words <= LONGEST_QUESTION) & _is_general(pool.setup.vocabulary),
         "found": np.log1p(found[pool.document]),
     }
 

@@ -13,6 +13,7 @@ def _votes(candidates: Candidates) -> dict[str, np.ndarray | float]:
     for name in MATCHERS:
         place = pool.members.index(name) if name in pool.members else None
         columns[f"{name}_score"] = 0 if place is None else np.maximum(pool.scores[:, place], 0)
+        columns[f"{name}_ran"] = place is not None
         columns[f"{name}_vote"] = 0 if place is None else pool.votes[:, place]
     leads, tools = pool.having(lambda member: member.leads), pool.having(lambda member: not member.graded)
     chosen, read = pool.votes[:, leads].any(axis=1), (pool.scores[:, leads] > 0).any(axis=1)
@@ -33,7 +34,7 @@ def _votes(candidates: Candidates) -> dict[str, np.ndarray | float]:
     }
 
 
-_OWN = (f"{member}_{what}" for member in MATCHERS for what in ("score", "vote"))
+_OWN = (f"{member}_{what}" for member in MATCHERS for what in ("score", "vote", "ran"))
 VOTES = Block(
     "votes",
     (*_OWN, "tool_share", "tool_count", "tool_backing", "tool_backers", "core_ran", "claimed"),

@@ -73,6 +73,11 @@ def sigmoid(odds: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
 
 
+def logit(share: np.ndarray | float) -> np.ndarray:
+    share = np.clip(share, 1e-3, 1 - 1e-3)
+    return np.log(share / (1 - share))
+
+
 @kernel
 def _sum_trees(
     rows: np.ndarray,

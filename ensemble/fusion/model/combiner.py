@@ -6,22 +6,24 @@ from uuid import uuid4
 
 import numpy as np
 
-from ensemble.fusion.features.columns import KNOWN, features
+from ensemble.fusion.features.columns import KNOWN, features, table_of
 from ensemble.fusion.features.label_rates import TALLIES, Tallies, tally_keys
 from ensemble.fusion.features.recalled import RECALLED, only_recalled
+from ensemble.fusion.model.cascade import RECALLED_ODDS, Cascade
 from ensemble.fusion.model.classifiers import Classifier, sigmoid
 from ensemble.fusion.pool import Pool
 from ensemble.members.memory import Memory
 
 _FLOOR = 0.1  # the lowest score of a member that found the candidate
-_UNSEEN_ODDS = -3.0  # the prior knows nothing of a candidate that was only recalled
+OPINIONS = ("coder", "coder_main", "registry_gap", "coder_alone")
 
 
 @dataclass(frozen=True, eq=False)
 class Combiner:
     """From named columns to a probability: the classifiers' outputs are weighted, and `bias` is added.
 
-    The sum is log odds, except where `logistic` is off. `prior` computes the column of that name.
+    The sum is log odds, except where `logistic` is off. `prior` computes the column of that name,
+    and `cascade` the columns OPINIONS, which a combiner that starts from it may use too.
     """
 
     columns: tuple[str, ...]
@@ -34,7 +36,13 @@ class Combiner:
     prior: "Combiner | None" = None
     tallies: Tallies | None = None
     memory: Memory | None = None
+    cascade: Cascade | None = None
     cache_key: str = field(default_factory=lambda: uuid4().hex)
+
+    @property
+    def coder(self) -> Cascade | None:
+        """The cascade that it goes back to. Models of format 1 have none."""
+        return self.prior.coder if self.prior else self.cascade
 
     def vectors(self, pool: Pool) -> np.ndarray:
         columns = features(pool, self.columns, self.basic_score)
@@ -42,16 +50,19 @@ class Combiner:
             scores = pool.scores[:, pool.members.index(member)]
             scaled = np.clip((scores - low) / (high - low), 0, 1) if high > low else 1
             columns[f"score:{member}"] = np.where(np.isfinite(scores), _FLOOR + (1 - _FLOOR) * scaled, 0)
+            columns[f"vote:{member}"] = np.isfinite(scores)
         if self.prior:
             columns["prior"] = self.prior.prior_odds(pool)
+        if self.coder and not set(OPINIONS).isdisjoint(self.columns):
+            odds, main, registry = self.coder.opinion(pool)
+            columns |= {"coder": odds, "coder_main": main, "registry_gap": registry - odds}
+            if "coder_alone" in self.columns:
+                columns["coder_alone"] = self.coder.own_odds(pool)
         if self.tallies:
             columns.update(zip(TALLIES, self.tallies.table(tally_keys(pool)).T, strict=True))
         for member in RECALLED.keys() & pool.tables.keys():
             columns.update(zip(RECALLED[member], pool.tables[member].T, strict=True))
-        table = np.zeros((len(self.columns), len(pool)), np.float32)
-        for row, name in enumerate(self.columns):
-            table[row] = columns.get(name, 0)
-        return np.ascontiguousarray(table.T)
+        return table_of(columns, self.columns, len(pool))
 
     def outputs(self, table: np.ndarray) -> np.ndarray:
         parts = zip(self.classifiers, self.weights, strict=True)
@@ -64,7 +75,7 @@ class Combiner:
     def prior_odds(self, pool: Pool) -> np.ndarray:
         """Its log odds for a combiner that starts from it."""
         if self.cache_key not in pool.tables:
-            odds = np.where(only_recalled(pool), _UNSEEN_ODDS, self.outputs(self.vectors(pool)))
+            odds = np.where(only_recalled(pool), RECALLED_ODDS, self.outputs(self.vectors(pool)))
             pool.tables[self.cache_key] = odds
         return pool.tables[self.cache_key]
 
@@ -73,7 +84,9 @@ class Combiner:
         return RECALLED[learner][0] in self.columns
 
     def unknown_columns(self) -> set[str]:
-        return set(self.columns).difference(
+        return {*self.columns, *(self.cascade.columns if self.cascade else ())}.difference(
+            OPINIONS if self.coder else (),
+            (f"vote:{member}" for member in self.scaling),
             KNOWN,
             (f"score:{member}" for member in self.scaling),
             ["prior"] if self.prior else (),

@@ -11,16 +11,26 @@ import numpy as np
 
 from ensemble.fusion.features.basic_score import BASIC_SCORES
 from ensemble.fusion.features.label_rates import Tallies
+from ensemble.fusion.model.cascade import Cascade
 from ensemble.fusion.model.classifiers import Linear, SupportVectors, Trees
 from ensemble.fusion.model.combiner import Combiner
+from ensemble.fusion.model.network import Network
+from ensemble.members.meaning.encoder import shipped_encoder
 from ensemble.members.memory import Memory
 from rysann.errors import InputError, check_version
 from rysann.files import PathLike, read_bytes
 from rysann.parameters import parameters_from, stored_form
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2  # format 1 has no cascade
 LARGEST_MODEL = 2 << 30  # bytes, unpacked
 _CLASSIFIERS = {"trees": Trees, "svm": SupportVectors, "linear": Linear}
+_CASCADE_PARTS = {
+    "network": Network,
+    "registry": Network,
+    "tallies": Tallies,
+    "trees": Trees,
+    "outside": Trees,
+}
 _SETTINGS = (
     "preset",
     "vocabulary",
@@ -96,7 +106,8 @@ def _stored(combiner: Combiner, put: Callable[[np.ndarray], str]) -> dict[str, A
     def arrays(part: object) -> dict[str, str]:
         return {name: put(array) for name, array in vars(part).items()}
 
-    kinds, memory = {kind: name for name, kind in _CLASSIFIERS.items()}, combiner.memory
+    kinds = {kind: name for name, kind in _CLASSIFIERS.items()}
+    memory, cascade = combiner.memory, combiner.cascade
     return {
         **{
             name: getattr(combiner, name)
@@ -105,6 +116,13 @@ def _stored(combiner: Combiner, put: Callable[[np.ndarray], str]) -> dict[str, A
         "classifiers": [[kinds[type(part)], arrays(part)] for part in combiner.classifiers],
         "prior": combiner.prior and _stored(combiner.prior, put),
         "tallies": combiner.tallies and arrays(combiner.tallies),
+        "cascade": cascade
+        and {
+            "columns": cascade.columns,
+            "vectors": cascade.vectors,
+            "filler": put(cascade.filler),
+            **{name: arrays(getattr(cascade, name)) for name in _CASCADE_PARTS},
+        },
         "memory": memory
         and {"texts": memory.texts, "forms": memory.forms, "ids": memory.ids, "labels": put(memory.labels)},
     }
@@ -114,7 +132,16 @@ def _restored(stored: dict[str, Any], get: Callable[[str], np.ndarray], path: Pa
     def arrays(names: dict[str, str]) -> dict[str, np.ndarray]:
         return {field: get(name) for field, name in names.items()}
 
-    memory = stored["memory"]
+    memory, cascade = stored["memory"], stored.get("cascade")
+    if cascade:
+        if cascade["vectors"] != shipped_encoder().digest:
+            raise InputError(
+                "this model is from a newer release: it needs other word vectors; upgrade rysann", path
+            )
+        parts: dict[str, Any] = {name: kind(**arrays(cascade[name])) for name, kind in _CASCADE_PARTS.items()}
+        cascade = Cascade(
+            tuple(cascade["columns"]), cascade["vectors"], filler=get(cascade["filler"]), **parts
+        )
     combiner = Combiner(
         tuple(stored["columns"]),
         tuple(_CLASSIFIERS[kind](**arrays(names)) for kind, names in stored["classifiers"]),
@@ -126,6 +153,7 @@ def _restored(stored: dict[str, Any], get: Callable[[str], np.ndarray], path: Pa
         stored["prior"] and _restored(stored["prior"], get, path),
         stored["tallies"] and Tallies(**arrays(stored["tallies"])),
         memory and Memory(memory["texts"], memory["forms"], memory["ids"], get(memory["labels"])),
+        cascade,
     )
     if unknown := combiner.unknown_columns():
         problem = f"this model is from a newer release: it uses the column {min(unknown)!r}; upgrade rysann"
@@ -136,6 +164,7 @@ def _restored(stored: dict[str, Any], get: Callable[[str], np.ndarray], path: Pa
         and len(combiner.weights) == len(combiner.classifiers)
         and all(part.fits(len(combiner.columns)) for part in combiner.classifiers)
         and (not combiner.tallies or combiner.tallies.sums.shape == (len(combiner.tallies.keys), 4))
+        and (not cascade or cascade.is_sound())
         and (not combiner.memory or combiner.memory.is_sound())
     ):
         raise ValueError("its parts do not fit")

@@ -16,6 +16,7 @@ from rysann.progress import track
 
 FOLDS = 10  # for what is derived from labels; classifiers take several at a time
 _PLENTY = 5000  # labels
+_HANDFUL = 40  # labels
 _ENOUGH_TO_BOOST = 200  # labels of each class
 
 
@@ -49,7 +50,7 @@ def cross_fit(
             blank, columns=(*blank.columns, *TALLIES), tallies=Tallies.of(keys, correct, expected)
         )
         table, spread = np.hstack([table, tallied]), np.append(spread, tallied.std(axis=0))
-    beliefs = _beliefs(blank.columns, spread)
+    beliefs = _beliefs(blank.columns, spread, len(table))
     plenty = min(correct.sum(), (~correct).sum()) >= _ENOUGH_TO_BOOST
     kinds = [learner] if learner else ["adapted", *["boosting"] * int(plenty)]
 
@@ -83,12 +84,14 @@ def cross_fit(
     )
 
 
-def _beliefs(columns: tuple[str, ...], spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _beliefs(columns: tuple[str, ...], spread: np.ndarray, labels: int) -> tuple[np.ndarray, np.ndarray, float]:
     """Each weight's mean and deviation before any label: trust the prior and the tallies, and little else."""
     mean, deviation = np.zeros(len(columns)), 0.1 / np.maximum(spread, 0.1)
     for place, name in enumerate(columns):
         if name == "prior":
             mean[place], deviation[place] = 1, 0.15
+        elif name == "registry_gap":
+            deviation[place] = 0.4
         elif name.endswith("_effect"):
             mean[place], deviation[place] = (
                 0.25 if name.startswith(("concept", "vote", "phrase", "pair")) else 0.1,
@@ -96,4 +99,6 @@ def _beliefs(columns: tuple[str, ...], spread: np.ndarray) -> tuple[np.ndarray, 
             )
         elif any(name in own for own in RECALLED.values()):
             deviation[place] *= 5
-    return mean, deviation
+    # A handful of labels must not move what thousands taught.
+    freedom = labels**2 / (labels**2 + _HANDFUL**2)
+    return mean, deviation * freedom, 5 * freedom**2

@@ -41,12 +41,26 @@ def labelled_part(pool: Pool) -> Pool:
     return pool.subset(numbers)
 
 
+def gold_rows_of(pool: Pool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The candidates that meet a requirement, the number of that requirement, and the optional ones."""
+    groups = [
+        (number, ids)
+        for number, document in enumerate(pool.documents)
+        for ids in document.required or [[id] for id in sorted(document.concepts or ())]
+    ]
+    rows = _rows(pool, [(number, id) for number, ids in groups for id in sorted(ids)])
+    group = np.arange(len(groups)).repeat([len(ids) for _, ids in groups])
+    optional = _rows(
+        pool, [(number, id) for number, item in enumerate(pool.documents) for id in item.optional]
+    )
+    return rows[rows >= 0], group[rows >= 0], np.setdiff1d(optional[optional >= 0], rows)
+
+
 def gold_labels(pool: Pool) -> Labels:
-    pairs = [(number, id) for number, document in enumerate(pool.documents) for id in document.concepts or ()]
-    rows = _rows(pool, pairs)
-    correct = np.zeros(len(pool), bool)
-    correct[rows[rows >= 0]] = True
-    return Labels(np.arange(len(pool)), correct)
+    """An optional concept is neither right nor wrong, so it has no label."""
+    required, _, optional = gold_rows_of(pool)
+    rows = np.setdiff1d(np.arange(len(pool)), optional)
+    return Labels(rows, np.isin(rows, required))
 
 
 def judged_labels(pool: Pool, judgements: Judgements) -> Labels:

@@ -39,7 +39,7 @@ def fit(
         trees = forest.fit(table, correct).estimators_
     nodes = [estimator.tree_ for estimator in trees]
     shares = [tree.value[:, 0, 1] / tree.value[:, 0].sum(axis=1) / len(nodes) for tree in nodes]
-    return _joined(
+    return joined_trees(
         [
             (t.feature, t.threshold, t.children_left, t.children_right, s)
             for t, s in zip(nodes, shares, strict=True)
@@ -69,7 +69,7 @@ def boost(
     # scikit-learn has no public view of these trees. The check below tells when the private one changes.
     trees = [stage[0].nodes for stage in booster._predictors]
     start = booster._baseline_prediction.item() / len(trees)
-    joined = _joined(
+    joined = joined_trees(
         [
             (
                 np.where(t["is_leaf"], -1, t["feature_idx"].astype(int)),
@@ -88,10 +88,13 @@ def boost(
     return joined
 
 
-def regress(table: np.ndarray, correct: np.ndarray, expected: np.ndarray, spread: np.ndarray) -> Linear:
-    """Logistic regression whose weights have normal priors, by Newton's method with step halving."""
+def regress(table: np.ndarray, correct: np.ndarray, expected: np.ndarray, spread: np.ndarray, level: float = 5.0) -> Linear:
+    """Logistic regression whose weights have normal priors, by Newton's method with step halving.
+
+    `level` is the deviation of the intercept's prior.
+    """
     centre = table.mean(axis=0, dtype=float)
-    design = np.column_stack([(table - centre) * spread, np.full(len(table), 5.0)])
+    design = np.column_stack([(table - centre) * spread, np.full(len(table), level)])
     offset, steps = table @ expected, np.zeros(design.shape[1])
 
     def loss(at: np.ndarray) -> float:
@@ -108,7 +111,7 @@ def regress(table: np.ndarray, correct: np.ndarray, expected: np.ndarray, spread
         if np.abs(move).max() < 1e-3:
             break
     change = steps[:-1] * spread
-    return Linear(expected + change, np.array(5 * steps[-1] - centre @ change))
+    return Linear(expected + change, np.array(level * steps[-1] - centre @ change))
 
 
 def _svm(table: np.ndarray, correct: np.ndarray, seed: int, stock: bool) -> SupportVectors:
@@ -125,7 +128,7 @@ def _svm(table: np.ndarray, correct: np.ndarray, seed: int, stock: bool) -> Supp
     )
 
 
-def _joined(trees: Sequence[tuple[np.ndarray, ...]]) -> Trees:
+def joined_trees(trees: Sequence[tuple[np.ndarray, ...]]) -> Trees:
     feature, threshold, left, right, value = (np.concatenate(column) for column in zip(*trees, strict=True))
     offsets = offsets_of([len(tree[0]) for tree in trees])
     children = np.column_stack([left, right]) + offsets[:-1].repeat(np.diff(offsets))[:, None]

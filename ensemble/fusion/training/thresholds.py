@@ -4,7 +4,7 @@ import logging
 
 import numpy as np
 
-from ensemble.fusion.model.classifiers import sigmoid
+from ensemble.fusion.model.classifiers import logit, sigmoid
 from rysann.arrays import run_offsets
 
 log = logging.getLogger("rysann")
@@ -52,7 +52,7 @@ def steadied(threshold: float, probability: np.ndarray, judged: np.ndarray, usua
     """
     ranked = -np.sort(-probability)
     error = (1 + (judged * (1 - judged)).sum()) ** -0.5
-    cuts = sigmoid(_logit(threshold) + error * np.array([-_FURTHEST, -1, 0, 1, _FURTHEST]))
+    cuts = sigmoid(logit(threshold) + error * np.array([-_FURTHEST, -1, 0, 1, _FURTHEST]))
     most, taken, least = np.log1p([(ranked >= cut).sum() for cut in cuts[1:-1]])
     doubt = ((most - least) / 2) ** 2
     wanted = round(np.expm1(taken + (np.log1p(usual) - taken) * doubt / (doubt + _USUAL_ERROR**2)))
@@ -67,12 +67,12 @@ def sampling_shift(judged: np.ndarray, correct: np.ndarray, pool: np.ndarray, be
     `judged` and `pool` are log odds. `believed` is the share of correct candidates expected before any label.
     """
     shares = np.linspace(0.02, 0.98, 97)
-    shifts = _logit(shares) - _logit(correct.mean())
+    shifts = logit(shares) - logit(correct.mean())
     chance = sigmoid(pool[:: len(pool) // 4000 + 1])[:, None]
     ratio = chance * shares / correct.mean() + (1 - chance) * (1 - shares) / (1 - correct.mean())
     # The labels limit what can be known, however large the pool.
     evidence = np.log(ratio).mean(axis=0) / (1 / len(judged) + 1 / len(pool))
-    belief = evidence - (_logit(shares) - _logit(believed)) ** 2 / (2 * 0.8**2)
+    belief = evidence - (logit(shares) - logit(believed)) ** 2 / (2 * 0.8**2)
     weights = np.exp(belief - belief.max())
     return float(weights @ shifts / weights.sum())
 
@@ -92,8 +92,3 @@ def is_drawn_by_class(judged: np.ndarray, correct: np.ndarray, pool: np.ndarray)
     distance = np.abs(np.outer(shares, right) + np.outer(1 - shares, wrong) - whole).max(axis=1)
     noise = np.sqrt(shares**2 / correct.sum() + (1 - shares) ** 2 / (~correct).sum())
     return bool((distance / noise).min() < 1.4)
-
-
-def _logit(share: np.ndarray | float) -> np.ndarray:
-    share = np.clip(share, 1e-3, 1 - 1e-3)
-    return np.log(share / (1 - share))

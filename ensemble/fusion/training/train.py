@@ -16,6 +16,7 @@ from ensemble.fusion.pool import Pool
 from ensemble.fusion.presets import PRESETS
 from ensemble.fusion.selection import beaten
 from ensemble.fusion.training import learners
+from ensemble.fusion.training.agreement import agreeing
 from ensemble.fusion.training.cross_fitting import FOLDS, cross_fit, need_both
 from ensemble.fusion.training.gold import gold_pairs
 from ensemble.fusion.training.labels import (
@@ -24,6 +25,7 @@ from ensemble.fusion.training.labels import (
     folds_of,
     gold_labels,
     gold_rows,
+    gold_rows_of,
     judged_labels,
     labelled_part,
     memory_of,
@@ -31,8 +33,11 @@ from ensemble.fusion.training.labels import (
 from ensemble.fusion.training.sampling import PoolTooSmall, sample
 from ensemble.fusion.training.thresholds import choose_threshold, is_drawn_by_class, sampling_shift, steadied
 from ensemble.members.memory import Memory
+from rysann.arrays import run_starts
 from rysann.errors import InputError
 from rysann.vocabulary.vocabulary import concept_numbers
+
+_FEW = 40  # labels: this many have half the say in a threshold
 
 
 def train(
@@ -55,6 +60,13 @@ def train(
     """
     setup, preset = pool.setup, PRESETS[pool.setup.preset]
     _check(setup.preset, learner, basic_score, precision, recall, seed)
+    settings = (repr(setup.vocabulary), setup.parameters, dict(setup.abbreviations), setup.nested)
+    start = start or shipped_model()
+    if judgements is None and _only_agreement(pool, start):
+        if learner or size or tp_ratio or precision or recall:
+            raise InputError("a learner, a sample, a precision or a recall needs labels, and no document has any")
+        combiner = agreeing(pool, start._combiner)
+        return Model(setup.preset, pool.members, *settings, "agreement", 0, start.threshold, None, combiner)
     if judgements is None:
         pool = labelled_part(pool)
     labels = gold_labels(pool) if judgements is None else judged_labels(pool, judgements)
@@ -75,10 +87,10 @@ def train(
             seed,
         )
     else:
-        start = start or shipped_model()
         prior = start._combiner
+        opinions = ("coder_main", "registry_gap") if prior.coder else ()
         blank = Combiner(
-            ("prior", *scores, *similar, *FEATURES), (), (), 0, basic_score, scaling=scaling, prior=prior
+            ("prior", *opinions, *scores, *similar, *FEATURES), (), (), 0, basic_score, scaling=scaling, prior=prior
         )
         if judgements is None and not drawn:
             combiner, labels, threshold, f1 = _from_gold(pool, blank, learner, seed, precision, recall)
@@ -88,8 +100,13 @@ def train(
             combiner, probability = _from_some(pool, labels, blank, learner, seed, by_class=by_class)
             threshold = _expected_threshold(pool, labels, probability, start, precision, recall)
         learner = learner or ("boosting" if len(combiner.classifiers) > 1 else "adapted")
-    settings = (repr(setup.vocabulary), setup.parameters, dict(setup.abbreviations), setup.nested)
     return Model(setup.preset, members, *settings, learner, len(labels.rows), threshold, f1, combiner)
+
+
+def _only_agreement(pool: Pool, start: Model) -> bool:
+    """With no labels at all, there is still something to learn about outside members."""
+    unlabelled = all(document.concepts is None for document in pool.documents)
+    return bool(unlabelled and pool.tools and start._combiner.coder and PRESETS[pool.setup.preset].cut is None)
 
 
 def _check(
@@ -120,7 +137,7 @@ def drawn_labels(
     if voted_only and PRESETS[pool.setup.preset].cut is None:
         # A person would judge what the members found. Weaker readings only make up a shortfall.
         with suppress(PoolTooSmall):
-            places = pool.voted.nonzero()[0]
+            places = pool.voted[labels.rows].nonzero()[0]
             places = places[sample(labels.correct[places], size, tp_ratio, seed)]
             return Labels(labels.rows[places], labels.correct[places])
     places = sample(labels.correct, size, tp_ratio, seed)
@@ -148,11 +165,18 @@ def _from_gold(
     labels = gold_labels(pool)
     if blank.memory and len(set(labels.correct.tolist())) < 2 and _knows_any(pool, blank.memory):
         return _unadapted(blank), labels, shipped_model().threshold, None
-    combiner, odds = cross_fit(pool, labels, fold[pool.document], blank, learner, seed)
-    probability = sigmoid(odds)
+    combiner, odds = cross_fit(pool, labels, fold[pool.document[labels.rows]], blank, learner, seed)
+    probability = np.zeros(len(pool))
+    probability[labels.rows] = sigmoid(odds)
     probability[beaten(pool, probability)] = 0
-    gold = len(gold_pairs(pool.documents, pool.setup.vocabulary))
-    return combiner, labels, *choose_threshold(probability, labels.correct, gold, precision, recall)
+    # Of the alternatives that meet one requirement, only the likeliest counts.
+    rows, group, _ = gold_rows_of(pool)
+    order, correct = np.lexsort((-probability[rows], group)), np.zeros(len(pool), bool)
+    correct[rows[order][run_starts(group[order])]] = True
+    probability[rows[~correct[rows]]] = 0
+    plain = [document for document in pool.documents if not document.required]
+    gold = len(gold_pairs(plain, pool.setup.vocabulary)) + sum(len(item.required) for item in pool.documents)
+    return combiner, labels, *choose_threshold(probability, correct, gold, precision, recall)
 
 
 def _knows_any(pool: Pool, memory: Memory) -> bool:
@@ -204,4 +228,5 @@ def _expected_threshold(
     # Concepts that no member proposed are unknown here. They are the more, the harder the task.
     gold *= 2 - choose_threshold(standing, standing, gold)[1]
     threshold = choose_threshold(standing, standing, gold)[0]
-    return steadied(threshold, standing, probability[labels.rows], decide(pool, start).accepted.sum())
+    threshold = steadied(threshold, standing, probability[labels.rows], decide(pool, start).accepted.sum())
+    return threshold + (start.threshold - threshold) * _FEW / (_FEW + len(labels.rows))

@@ -1,0 +1,131 @@
+"""The combiner that needs no labels from the user. It works with any members and any vocabulary.
+
+A network grades each candidate as wrong, a qualifier or a main code. Trees then settle the contests among
+those that have a chance, and more trees weigh what outside members say.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from uuid import uuid4
+
+import numpy as np
+
+from ensemble.fusion.features.backing import BACKING, UNSEEN, backing
+from ensemble.fusion.features.columns import features, table_of
+from ensemble.fusion.features.contest import CONTEST, PLACES, contest
+from ensemble.fusion.features.label_rates import WORD_KEYS, Tallies
+from ensemble.fusion.model.classifiers import Trees, logit
+from ensemble.fusion.model.network import Network
+from ensemble.fusion.pool import Pool
+from ensemble.members.hits import DETAILS
+from ensemble.members.meaning.encoder import shipped_encoder
+from ensemble.members.meaning.names import name_vectors
+from ensemble.members.protocol import Learner
+from rysann.arrays import locate, run_starts
+
+WRONG, OPTIONAL, REQUIRED = range(3)
+# A qualifier is worth a tenth of a main code, so one is given only when it is nearly certain.
+QUALIFIER_WORTH = 0.1
+HOPELESS = -4.5  # log odds below which the trees are not asked
+RECALLED_ODDS = -3.0  # nothing is known here of a candidate that was only recalled
+_NAMED = 0.7  # the least probability for an item that is exactly a name
+PAIR = WORD_KEYS.columns.index("pair")
+GRADES = ("first_odds", "optional_odds", "required_odds")
+
+
+class Opinion(NamedTuple):
+    """Log odds for each candidate: that it is right, is then a main code, and would be a registry's code."""
+
+    odds: np.ndarray
+    main: np.ndarray
+    registry: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Cascade:
+    """`vectors` is the digest of the table of vectors that the networks were fitted to."""
+
+    columns: tuple[str, ...]
+    vectors: str
+    network: Network
+    registry: Network
+    tallies: Tallies
+    filler: np.ndarray  # the keys of phrases that are nearly never a code, with their concepts' names
+    trees: Trees
+    outside: Trees
+    cache_key: str = field(default_factory=lambda: uuid4().hex)
+
+    def opinion(self, pool: Pool) -> Opinion:
+        if self.cache_key not in pool.tables:
+            matched, rows = pool.of_members(~pool.having(lambda member: isinstance(member, Learner)))
+            found = np.full((len(pool), 3), [RECALLED_ODDS, 0, RECALLED_ODDS])
+            if len(matched):
+                found[rows] = self._opinion(matched)
+            pool.tables[self.cache_key] = found
+        return Opinion(*pool.tables[self.cache_key].T)
+
+    def own_odds(self, pool: Pool) -> np.ndarray:
+        """What the built-in members alone would give. They see nothing of the others' hits."""
+        own, rows = pool.of_members(pool.having(lambda member: member.graded))
+        odds = np.full(len(pool), UNSEEN)
+        odds[rows] = np.maximum(self.opinion(own).odds, UNSEEN + 0.1)
+        return odds
+
+    def _opinion(self, pool: Pool) -> np.ndarray:
+        table, titles = inputs(pool, self.columns)
+        grades = self.network.outputs(table, titles)
+        if pool.tools:
+            columns = backing(pool, self.own_odds(pool))
+            odds = columns["own_odds"] + self.outside.output(outside_table(columns, table, grades))
+            odds[(columns["misread"] > 0) & ~columns["proposed"]] = UNSEEN
+        else:
+            odds = first_odds(grades)
+            rows = (odds > HOPELESS).nonzero()[0]
+            rates = self.tallies.table(pool.tables[WORD_KEYS.name][rows])
+            odds[rows] += self.trees.output(np.hstack([contest_table(pool, rows, table, grades), rates]))
+        main, vouched = grades[:, REQUIRED] - grades[:, OPTIONAL], np.zeros(len(pool))
+        np.maximum.at(vouched, pool.candidate, pool.hits.details[:, DETAILS.index("assured")])
+        named = self._named_items(pool, odds)
+        vouched[named], main[named] = np.maximum(vouched[named], _NAMED), np.maximum(main[named], 0)
+        odds[vouched > 0] = np.maximum(odds, logit(vouched))[vouched > 0]
+        return np.column_stack([odds, main, np.diff(self.registry.outputs(table, titles))])
+
+    def _named_items(self, pool: Pool, odds: np.ndarray) -> np.ndarray:
+        """For each item that is just a name, the likeliest concept of that name, unless it is filler."""
+        rows = features(pool, ["whole"])["whole"].nonzero()[0]
+        rows = rows[np.lexsort((-odds[rows], pool.document[rows]))]
+        rows = rows[run_starts(pool.document[rows])]
+        return rows[locate(self.filler, pool.tables[WORD_KEYS.name][rows, PAIR]) < 0]
+
+    def is_sound(self) -> bool:
+        width, dimensions = len(self.columns), shipped_encoder().dimensions
+        return (
+            self.network.fits(width, dimensions, 3)
+            and self.registry.fits(width, dimensions, 2)
+            and self.tallies.sums.shape == (len(self.tallies.keys), 4)
+            and self.filler.dtype == np.uint64
+            and self.trees.fits(len(CONTEST) + len(GRADES) + width + 3 * len(WORD_KEYS.columns))
+            and self.outside.fits(len(BACKING) + len(GRADES) + width)
+        )
+
+
+def inputs(pool: Pool, columns: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """What a network reads: the features, and the vectors of the preferred names."""
+    table = table_of(features(pool, columns, extra=(PLACES, WORD_KEYS)), columns, len(pool))
+    return table, name_vectors(pool.index).of(pool.tables[PLACES.name][:, -1])
+
+
+def first_odds(grades: np.ndarray) -> np.ndarray:
+    return np.logaddexp(grades[:, REQUIRED], grades[:, OPTIONAL] + np.log(QUALIFIER_WORTH)) - grades[:, WRONG]
+
+
+def contest_table(pool: Pool, rows: np.ndarray, table: np.ndarray, grades: np.ndarray) -> np.ndarray:
+    grades = grades[rows]
+    odds, main = first_odds(grades), np.exp(grades[:, REQUIRED] - np.logaddexp.reduce(grades, axis=1))
+    parts = (contest(pool, rows, odds, main), odds[:, None], np.diff(grades), table[rows])
+    return np.hstack(parts, dtype=np.float32)
+
+
+def outside_table(columns: dict[str, np.ndarray], table: np.ndarray, grades: np.ndarray) -> np.ndarray:
+    parts = (table_of(columns, BACKING, len(table)), first_odds(grades)[:, None], np.diff(grades), table)
+    return np.hstack(parts, dtype=np.float32)

@@ -1,0 +1,43 @@
+"""Matches that are wrong whichever member makes them: a word taken for an acronym, and a word's opposite."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from rysann.text.tokens import LONGEST_ACRONYM
+from rysann.vocabulary.index import Index
+
+_NON = re.compile(r"\bnon[-\u2010\u2011 ]?([^\W\d_]{3,})", re.IGNORECASE)
+_NEGATIVE = re.compile(r"\b(non|(no|not|never|without|negative|absent|absence|lack)\b)", re.IGNORECASE)
+
+
+@cache
+def everyday_words() -> dict[str, None]:
+    """Short words of running text, the commonest first."""
+    return dict.fromkeys((files("rysann_models") / "everyday.txt").read_text().split())
+
+
+def misread(index: Index, text: str, start: np.ndarray, end: np.ndarray, name: np.ndarray) -> np.ndarray:
+    """Which matches of text[start:end] with a name are misreadings. A name of -1 is unknown."""
+    wrong, named = np.zeros(len(name), bool), (name >= 0).nonzero()[0]
+    short = named[-np.subtract(*index.bounds("name.text", name[named])) <= LONGEST_ACRONYM + 1]
+    names, place = np.unique(name[short], return_inverse=True)
+    spelled, everyday = index.strings("name.text", names), everyday_words()
+    doubtful = np.array([each.isupper() and each.lower() in everyday for each in spelled], bool)[place]
+    for row, own in zip(short[doubtful].tolist(), place[doubtful].tolist(), strict=True):
+        wrong[row] = spelled[own] not in text[start[row] : end[row]].replace(".", "")
+
+    if denied := [(match.start(), match.start(1), match[1]) for match in _NON.finditer(text)]:
+        prefix, word = np.array([match[:2] for match in denied]).T
+        nearest = np.minimum(word.searchsorted(start[named]), len(word) - 1)
+        covers = (start[named] <= word[nearest]) & (word[nearest] < end[named])
+        rows = named[covers]
+        for row, at, spelling in zip(
+            rows, nearest[covers], index.strings("name.text", name[rows]), strict=True
+        ):
+            stem = re.escape(denied[at][2][:5])
+            affirmed = start[row] > prefix[at] or re.search(rf"\b{stem}", spelling, re.IGNORECASE)
+            wrong[row] |= bool(affirmed) and not _NEGATIVE.search(spelling)
+    return wrong

@@ -1,0 +1,62 @@
+"""A source's candidates, with their grades and what a network reads of them."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ensemble import Ensemble
+from ensemble.ensemble import candidates_of
+from ensemble.fusion.features.columns import FEATURES
+from ensemble.fusion.model.cascade import OPTIONAL, REQUIRED, inputs
+from ensemble.fusion.pool import Pool
+from ensemble.fusion.training.labels import gold_rows_of
+from rysann import Document
+from training.combiner.sources import REGISTRY, SOURCES, Source
+
+FOLDS = 3
+_LEFT_OUT = {
+    # They would make a text's length, or a place in it, count.
+    *("text_words", "found", "rank", "position", "first_sentence", "whole"),
+    # Our NCIt has these for only some concepts, so they would not carry over to a whole one.
+    *("names", "degree", "children", "defined"),
+    # Outside members have a stage of their own, and what is vouched for is not learnt.
+    *("tool_share", "tool_count", "tool_backing", "tool_backers", "core_ran", "assured"),
+}
+COLUMNS = tuple(name for name in FEATURES if name not in _LEFT_OUT)
+
+
+@dataclass(frozen=True)
+class Examples:
+    pool: Pool
+    table: np.ndarray
+    titles: np.ndarray
+    grade: np.ndarray
+    fold: np.ndarray
+    weight: float
+
+
+def fold_of(document: Document) -> int:
+    return zlib.crc32((document.form or document.id).encode()) % FOLDS
+
+
+def pool_of(source: Source, documents: Sequence[Document]) -> Pool:
+    return candidates_of(
+        Ensemble(source.vocabulary(), members=source.members, nested=source.nested, merge=1), documents
+    )
+
+
+def grades_of(pool: Pool) -> np.ndarray:
+    grade, (required, _, optional) = np.zeros(len(pool), int), gold_rows_of(pool)
+    grade[optional], grade[required] = OPTIONAL, REQUIRED
+    return grade
+
+
+@cache
+def examples(name: str) -> Examples:
+    source = (SOURCES | REGISTRY)[name]
+    pool = pool_of(source, source.documents())
+    fold = np.array([fold_of(document) for document in pool.documents])[pool.document]
+    return Examples(pool, *inputs(pool, COLUMNS), grades_of(pool), fold, source.weight)

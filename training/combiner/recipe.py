@@ -1,0 +1,153 @@
+"""The stages of the cascade. Each learns from what the one before said of documents that it had not seen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ensemble import Model
+from ensemble.fusion.features.backing import BACKING, backing
+from ensemble.fusion.features.label_rates import WORD_KEYS, Tallies
+from ensemble.fusion.model import cascade as stages
+from ensemble.fusion.model.cascade import HOPELESS, OPTIONAL, PAIR, QUALIFIER_WORTH, WRONG, Cascade
+from ensemble.fusion.model.classifiers import Linear, Trees, sigmoid
+from ensemble.fusion.model.combiner import Combiner
+from ensemble.fusion.model.network import Network
+from ensemble.fusion.pool import Pool
+from ensemble.members.meaning.encoder import shipped_encoder
+from training.combiner.examples import COLUMNS, FOLDS, Examples, examples, fold_of, grades_of
+from training.combiner.learners import fit_network, fit_trees
+from training.combiner.outsiders import with_made_up_tools, with_real_tools
+from training.combiner.sources import FORMS, REGISTRY, SOURCES
+from training.datasets import SETS
+
+THRESHOLD = 0.45
+ALL = -1  # in place of the fold that is left out
+_EASY_SHARE = 0.2  # of the far-fetched wrong candidates, which are most
+_RISING = ("voters", "voter_share", "support", "best_trust", "best_standing", "best_score", "span_lead")
+_FALLING = ("silence", "least_strays")
+
+
+def _network(parts: Sequence[Examples], without: int, units: int, passes: int) -> Network:
+    table, titles, grade, fold = (
+        np.concatenate([getattr(part, name) for part in parts])
+        for name in ("table", "titles", "grade", "fold")
+    )
+    weight = np.concatenate([np.full(len(part.pool), part.weight, float) for part in parts])
+    easy = np.concatenate([~part.pool.voted for part in parts]) & (grade == WRONG)
+    easy &= table[:, COLUMNS.index("name_mention")] < 0.85
+    rows = (fold != without) & (~easy | (np.random.default_rng(0).random(len(easy)) < _EASY_SHARE))
+    weight = np.where(easy, weight / _EASY_SHARE, weight)
+    return fit_network(table[rows], titles[rows], grade[rows], weight[rows], units, passes)
+
+
+def _filler(parts: Sequence[Examples]) -> np.ndarray:
+    read = [part.table[:, COLUMNS.index("rysann_vote")] > 0 for part in parts]
+    keys = np.concatenate(
+        [p.pool.tables[WORD_KEYS.name][rows, PAIR] for p, rows in zip(parts, read, strict=True)]
+    )
+    right = np.concatenate([part.grade[rows] != WRONG for part, rows in zip(parts, read, strict=True)])
+    keys, place, seen = np.unique(keys, return_inverse=True, return_counts=True)
+    return keys[(seen >= 10) & (np.bincount(place, right) < 0.1 * seen)]
+
+
+def cascades(names: Sequence[str], registries: Sequence[str]) -> dict[int, Cascade]:
+    """One without each fold, and one of all. None has trees for outside members yet."""
+    parts, folds = [examples(name) for name in names], (*range(FOLDS), ALL)
+    networks = {fold: _network(parts, fold, 96, 7) for fold in folds}
+    plain = [replace(part, grade=(part.grade != WRONG) * 1) for part in map(examples, registries)]
+    registry, columns = _network(plain, ALL, 16, 8), []
+    for part in parts:
+        grades = np.empty((len(part.pool), 3))
+        for k in range(FOLDS):
+            grades[part.fold == k] = networks[k].outputs(
+                part.table[part.fold == k], part.titles[part.fold == k]
+            )
+        odds = stages.first_odds(grades)
+        rows = (odds > HOPELESS).nonzero()[0]
+        table, keys = (
+            stages.contest_table(part.pool, rows, part.table, grades),
+            part.pool.tables[WORD_KEYS.name],
+        )
+        weight = part.weight * np.where(part.grade == OPTIONAL, QUALIFIER_WORTH, 1)
+        columns.append((table, *(column[rows] for column in (keys, odds, part.grade, part.fold, weight))))
+    table, keys, odds, grade, fold, weight = map(np.concatenate, zip(*columns, strict=True))
+    correct, filler = grade != WRONG, _filler([examples(name) for name in FORMS if name in names])
+
+    def tallies(*without: int) -> Tallies:
+        rows = ~np.isin(fold, without) & (grade != OPTIONAL)
+        return Tallies.of(keys[rows], correct[rows], sigmoid(odds[rows]))
+
+    def fitted(without: int) -> Cascade:
+        rates, rows = np.zeros((len(table), 3 * keys.shape[1]), np.float32), fold != without
+        for k in set(range(FOLDS)) - {without}:
+            rates[fold == k] = tallies(k, without).table(keys[fold == k])
+        trees = fit_trees(np.hstack([table, rates])[rows], correct[rows], weight[rows], odds[rows], 100)
+        digest = shipped_encoder().digest
+        return Cascade(COLUMNS, digest, networks[without], registry, tallies(without), filler, trees, trees)
+
+    return {without: fitted(without) for without in folds}
+
+
+def _outside_pools(names: Sequence[str], fold: int) -> Iterator[tuple[Pool, float, bool]]:
+    """Each pool, its weight, and whether its labels hold for all candidates or just a tool's own finds."""
+    random = np.random.default_rng(fold)
+    for name in names:
+        source = (SOURCES | REGISTRY)[name]
+        documents = [document for document in examples(name).pool.documents if fold_of(document) == fold]
+        if name in REGISTRY or name.startswith("gsc"):
+            pools = with_real_tools(SETS[source.made_from[0]], source, documents, 6)
+            yield from ((pool, 1, name not in REGISTRY) for pool in pools)
+        if name in SOURCES and documents and source.members in (None, ("rysann",)):
+            pools = with_made_up_tools(source, documents[:: 1 + (name in FORMS)], random)
+            yield from ((pool, min(source.weight, 1), True) for pool in pools)
+
+
+def outside_trees(names: Sequence[str], by_fold: dict[int, Cascade]) -> Trees:
+    parts, random = [], np.random.default_rng(0)
+    for fold in range(FOLDS):
+        for pool, share, guided in _outside_pools(names, fold):
+            if len(pool):
+                table, titles = stages.inputs(pool, COLUMNS)
+                columns, grade = backing(pool, by_fold[fold].own_odds(pool)), grades_of(pool)
+                table = stages.outside_table(columns, table, by_fold[fold].network.outputs(table, titles))
+                easy = (columns["voters"] == 0) & (columns["own_odds"] < HOPELESS)
+                rows = (guided | ~columns["proposed"]) & (~easy | (random.random(len(pool)) < 0.1))
+                weight = share * np.where(grade == OPTIONAL, QUALIFIER_WORTH, 1) * np.where(easy, 10, 1)
+                parts.append(
+                    [column[rows] for column in (table, grade != WRONG, weight, columns["own_odds"])]
+                )
+    table, correct, weight, odds = map(np.concatenate, zip(*parts, strict=True))
+    directions = [(name in _RISING) - (name in _FALLING) for name in BACKING]
+    directions += [0] * (table.shape[1] - len(directions))
+    # A first step from the odds of an unseen candidate would be enormous.
+    settings = {
+        "monotone_constraints": directions,
+        "feature_fraction": 0.5,
+        "max_delta_step": 3,
+        "num_leaves": 20,
+    }
+    return fit_trees(table, correct, weight, odds, 150, learning_rate=0.1, **settings)
+
+
+def model_of(cascade: Cascade, labels: int = 0) -> Model:
+    alone = Linear(np.ones(1), np.array(0.0))
+    combiner = Combiner(("coder",), (alone,), (1.0,), 0, "none", cascade=cascade)
+    return Model("default", (), "", None, {}, False, "boosting", labels, THRESHOLD, None, combiner)
+
+
+@cache
+def fitted_without(benchmark: str) -> dict[int, Cascade]:
+    names, registries = (
+        [name for name, s in each.items() if benchmark not in s.made_from] for each in (SOURCES, REGISTRY)
+    )
+    by_fold = cascades(names, registries)
+    outside = outside_trees([*names, *registries], by_fold)
+    return {fold: replace(cascade, outside=outside) for fold, cascade in by_fold.items()}
+
+
+def held_out(benchmark: str) -> Model:
+    """The default combiner, refitted without the texts of one benchmark."""
+    labels = sum(len(examples(name).pool) for name, s in SOURCES.items() if benchmark not in s.made_from)
+    return model_of(fitted_without(benchmark)[ALL], labels)

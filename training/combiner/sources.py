@@ -1,0 +1,167 @@
+"""The labelled texts that the shipped combiner learns from."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from rysann import Document, Vocabulary
+from training.combiner.paraphrases import HPO, finding_lists, thinned, vocabulary_of
+from training.combiner.transfer import transferred
+from training.datasets import CRAFT, DATA, SETS, Dataset
+
+LABELS = Path(__file__).parents[1] / "labels"
+FORMS = ("criteria", "questions")
+PASSAGES, PASSAGE_CHARACTERS = 120, 1000
+EFO = Dataset("", "efo.obo.gz")
+
+
+@dataclass(frozen=True)
+class Source:
+    """Documents of one `form` stay in one fold. `made_from` names the benchmarks whose texts it holds."""
+
+    vocabulary: Callable[[], Vocabulary]
+    documents: Callable[[], Sequence[Document]]
+    weight: float
+    made_from: tuple[str, ...]
+    nested: bool = False
+    members: tuple[str, ...] | None = None
+
+
+@cache
+def coded(name: str) -> list[Document]:
+    """The training split, and the items of the unlabelled pool that training/labels has labels for."""
+    folder = DATA / SETS[name].folder
+    pool = pl.read_csv(folder / "unlabelled.csv", infer_schema=False)
+    labels = pl.read_csv(LABELS / f"{name}.tsv", separator="\t", infer_schema=False)
+    columns = ("item_id", "question", "form", "required", "optional")
+    tables = pl.read_csv(folder / "train.csv", infer_schema=False), pool.join(labels, "item_id")
+    rows = pl.concat(table.select(columns) for table in tables).fill_null("").sort("form", "item_id").rows()
+    return [
+        labelled(
+            id, text, form, [group.split("=") for group in required.split("|") if group], rest.split("|")
+        )
+        for id, text, form, required, rest in rows
+    ]
+
+
+def labelled(id: str, text: str, form: str, groups: Sequence[Sequence[str]], rest: Sequence[str]) -> Document:
+    required = tuple(dict.fromkeys(map(frozenset, groups)))
+    optional = frozenset(rest).difference([""], *required)
+    return Document(id, text, form, frozenset(map(min, required)), required=required, optional=optional)
+
+
+def joined(items: Sequence[Document]) -> list[Document]:
+    """Runs of a form's items as one text, so that length alone changes nothing."""
+    texts = []
+    for form, group in groupby(items, lambda item: item.form):
+        run = list(group)[:12]
+        if len(run) > 2:
+            text = " ".join(item.text + "." * item.text[-1].isalnum() for item in run)
+            groups = [sorted(ids) for item in run for ids in item.required]
+            texts.append(labelled(form, text, form, groups, [id for item in run for id in item.optional]))
+    return texts
+
+
+def passages(name: str) -> list[Document]:
+    """Articles cut at paragraph ends to the size of abstracts, each labelled with its own mentions."""
+
+    def cut() -> Iterator[Document]:
+        for article in CRAFT[name].split("all"):
+            start = 0
+            while (end := article.text.find("\n", start + PASSAGE_CHARACTERS)) > 0:
+                ids = [[m.concept_id] for m in article.mentions if start <= (m.start or 0) < end]
+                yield labelled(f"{article.id}:{start}", article.text[start:end], article.id, ids, [])
+                start = end + 1
+
+    every = list(cut())
+    return [every[place] for place in np.random.default_rng(0).permutation(len(every))[:PASSAGES]]
+
+
+def abstracts(nested: bool) -> list[Document]:
+    """GSC+ labels mentions inside mentions too. Unless those are asked for, they are optional."""
+    documents = []
+    for item in SETS["gsc"].split("train"):
+        spans = {(m.start or 0, m.end or 0) for m in item.mentions}
+        inner = {(a, b) for a, b in spans for c, d in spans if c <= a and b <= d and d - c > b - a}
+        outer = [[m.concept_id] for m in item.mentions if nested or (m.start, m.end) not in inner]
+        documents.append(labelled(item.id, item.text, item.id, outer, sorted(item.concepts or ())))
+    return documents
+
+
+@cache
+def recoded(dataset: Dataset) -> list[Document]:
+    items = coded("criteria") + coded("questions")[::2]
+    found = transferred(items, SETS["criteria"].vocabulary(), dataset.vocabulary())
+    return [
+        labelled(item.id, item.text, item.form, *labels) for item, labels in zip(items, found, strict=True)
+    ]
+
+
+def paraphrased() -> list[Document]:
+    return [
+        labelled(str(n), text, str(n), [[c.id] for c in some], [id for c in some for id in c.parents])
+        for n, (text, some) in enumerate(finding_lists())
+    ]
+
+
+@cache
+def own_list(size: int) -> tuple[Vocabulary, list[Document]]:
+    """A user's short list of concepts, and items of which about half have one of them."""
+    items = coded("criteria") + coded("questions")
+    items = [items[place] for place in np.random.default_rng(size).permutation(len(items))]
+    wanted = dict.fromkeys(min(group) for item in items for group in item.required)
+    ids = set(list(wanted)[:size])
+    having = [item for item in items if any(group & ids for group in item.required)][: min(2 * size, 150)]
+    chosen = dict.fromkeys([*having, *items[-len(having) :]])
+    vocabulary = vocabulary_of(f"{size}-concepts", [NCIT().concept(id) for id in sorted(ids)])
+    return vocabulary, [
+        labelled(
+            d.id, d.text, d.form, [sorted(g & ids) for g in d.required if g & ids], sorted(d.optional & ids)
+        )
+        for d in chosen
+    ]
+
+
+def _small(size: int) -> Source:
+    return Source(lambda: own_list(size)[0], lambda: own_list(size)[1], 1, FORMS)
+
+
+def _without_some(name: str, turn: int, members: tuple[str, ...]) -> Source:
+    """A share of a source, as it looks to a user who runs only some members."""
+    whole = SOURCES[name]
+    return replace(whole, documents=lambda: whole.documents()[turn::12], weight=0.5, members=members)
+
+
+NCIT = SETS["criteria"].vocabulary
+SOURCES = {
+    **{name: Source(NCIT, partial(coded, name), 1, (name,)) for name in FORMS},
+    "joined": Source(NCIT, lambda: joined(coded("criteria") + coded("questions"))[::3], 0.5, FORMS),
+    "hpo": Source(HPO.vocabulary, partial(recoded, HPO), 1, FORMS),
+    "efo": Source(EFO.vocabulary, lambda: recoded(EFO)[::2], 0.5, FORMS),
+    "hpo joined": Source(HPO.vocabulary, lambda: joined(recoded(HPO)), 0.5, FORMS),
+    "paraphrases": Source(thinned, paraphrased, 0.5, ()),
+    "gsc": Source(SETS["gsc"].vocabulary, partial(abstracts, False), 3, ("gsc",)),
+    "gsc nested": Source(SETS["gsc"].vocabulary, partial(abstracts, True), 3, ("gsc",), nested=True),
+    **{name: Source(CRAFT[name].vocabulary, partial(passages, name), 0.3, (name,)) for name in CRAFT},
+    **{f"{size} concepts": _small(size) for size in (3, 5, 8, 12, 20, 50, 150, 600)},
+}
+_LINEUPS = (
+    ("rysann",),
+    ("rysann", "stems"),
+    ("rysann", "fuzzy"),
+    ("rysann", "meaning"),
+    ("rysann", "stems", "fuzzy"),
+    ("stems", "fuzzy"),
+    ("stems", "fuzzy", "shorthand", "meaning"),
+)
+SOURCES |= {
+    f"{name} by {' '.join(members)}": _without_some(name, turn, members)
+    for name in (*FORMS, "hpo", "paraphrases")
+    for turn, members in enumerate(_LINEUPS)
+}
+REGISTRY = {name: Source(NCIT, partial(SETS[name].split, "train"), 1, (name,)) for name in ("ec", "qa")}
