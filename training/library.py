@@ -179,9 +179,7 @@ def fit(check: bool) -> Calibration:
     if check:
         order = np.lexsort((-alike.output(near[0].table), near[0].text))
         right = order[(run_ranks(near[0].text[order]) < 5) & (overlaps[0][order] == 1)]
-        print(
-            f"Right in the top 5: {len(set(near[0].text[right])) / len(every[0].documents):.3f}"
-        )
+        print(f"Right in the top 5: {len(set(near[0].text[right])) / len(every[0].documents):.3f}")
         fold = np.concatenate([t.fold[each.document] for t, each in zip(every, found, strict=True)])
         chance = np.zeros(len(table))
         for k in range(FOLDS):

@@ -29,7 +29,9 @@ def agreeing(pool: Pool, start: Combiner) -> Combiner:
     truth, own, votes = sigmoid(table[:, 0]), table[:, 1], table[:, 2:]
     for _ in range(_ROUNDS):
         usual = (votes.sum(axis=0) + 1) / (len(votes) + 2)
-        hit, false = ((chance @ votes + _DOUBT * usual) / (chance.sum() + _DOUBT) for chance in (truth, 1 - truth))
+        hit, false = (
+            (chance @ votes + _DOUBT * usual) / (chance.sum() + _DOUBT) for chance in (truth, 1 - truth)
+        )
         # Members that err together, as dictionaries do, share one say.
         errors = votes - np.outer(truth, hit) - np.outer(1 - truth, false)
         errors /= np.linalg.norm(errors, axis=0) + 1e-9
@@ -38,6 +40,8 @@ def agreeing(pool: Pool, start: Combiner) -> Combiner:
         truth = sigmoid((table[:, 0] + own + votes @ weights + bias) / 2)
     for name, recall, voted in zip(scaling, hit, votes.T, strict=True):
         precision = truth @ voted / max(voted.sum(), 1)
-        log.info("%s: precision about %.2f and recall about %.2f, judging by agreement", name, precision, recall)
+        log.info(
+            "%s: precision about %.2f and recall about %.2f, judging by agreement", name, precision, recall
+        )
     linear = Linear(np.array([1, 1, *weights]) / 2, np.array(bias / 2))
     return Combiner(columns, (linear,), (1.0,), 0, "none", scaling=scaling, prior=start)

@@ -84,7 +84,9 @@ def cross_fit(
     )
 
 
-def _beliefs(columns: tuple[str, ...], spread: np.ndarray, labels: int) -> tuple[np.ndarray, np.ndarray, float]:
+def _beliefs(
+    columns: tuple[str, ...], spread: np.ndarray, labels: int
+) -> tuple[np.ndarray, np.ndarray, float]:
     """Each weight's mean and deviation before any label: trust the prior and the tallies, and little else."""
     mean, deviation = np.zeros(len(columns)), 0.1 / np.maximum(spread, 0.1)
     for place, name in enumerate(columns):

@@ -88,7 +88,9 @@ def boost(
     return joined
 
 
-def regress(table: np.ndarray, correct: np.ndarray, expected: np.ndarray, spread: np.ndarray, level: float = 5.0) -> Linear:
+def regress(
+    table: np.ndarray, correct: np.ndarray, expected: np.ndarray, spread: np.ndarray, level: float = 5.0
+) -> Linear:
     """Logistic regression whose weights have normal priors, by Newton's method with step halving.
 
     `level` is the deviation of the intercept's prior.

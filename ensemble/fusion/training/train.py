@@ -64,7 +64,9 @@ def train(
     start = start or shipped_model()
     if judgements is None and _only_agreement(pool, start):
         if learner or size or tp_ratio or precision or recall:
-            raise InputError("a learner, a sample, a precision or a recall needs labels, and no document has any")
+            raise InputError(
+                "a learner, a sample, a precision or a recall needs labels, and no document has any"
+            )
         combiner = agreeing(pool, start._combiner)
         return Model(setup.preset, pool.members, *settings, "agreement", 0, start.threshold, None, combiner)
     if judgements is None:
@@ -90,7 +92,13 @@ def train(
         prior = start._combiner
         opinions = ("coder_main", "registry_gap") if prior.coder else ()
         blank = Combiner(
-            ("prior", *opinions, *scores, *similar, *FEATURES), (), (), 0, basic_score, scaling=scaling, prior=prior
+            ("prior", *opinions, *scores, *similar, *FEATURES),
+            (),
+            (),
+            0,
+            basic_score,
+            scaling=scaling,
+            prior=prior,
         )
         if judgements is None and not drawn:
             combiner, labels, threshold, f1 = _from_gold(pool, blank, learner, seed, precision, recall)
@@ -106,7 +114,9 @@ def train(
 def _only_agreement(pool: Pool, start: Model) -> bool:
     """With no labels at all, there is still something to learn about outside members."""
     unlabelled = all(document.concepts is None for document in pool.documents)
-    return bool(unlabelled and pool.tools and start._combiner.coder and PRESETS[pool.setup.preset].cut is None)
+    return bool(
+        unlabelled and pool.tools and start._combiner.coder and PRESETS[pool.setup.preset].cut is None
+    )
 
 
 def _check(
