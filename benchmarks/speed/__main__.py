@@ -4,15 +4,16 @@ import argparse
 import logging
 from pathlib import Path
 
-from benchmarks.speed import growth, throughput
+from benchmarks.speed import cost, growth, throughput
 from benchmarks.speed.workloads import Bench
 from rysann.caches import cache_folder
 
+QUICK = (cost.first, cost.single, cost.largest, cost.floor, throughput.ensemble)
 PARTS = {
     part.__name__: part
     for part in (
+        *QUICK,
         throughput.core,
-        throughput.ensemble,
         throughput.mongo,
         growth.build,
         growth.start,
@@ -33,7 +34,8 @@ def main() -> None:
         epilog="parts:\n" + "\n".join(f"  {name:<10}{part.__doc__}" for name, part in PARTS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("parts", nargs="*", metavar="PART", help="all of them by default")
+    parser.add_argument("parts", nargs="*", metavar="PART", help="the first five by default")
+    parser.add_argument("--all", action="store_true", help="every part, which takes over an hour")
     parser.add_argument(
         "--folder", type=Path, default=cache_folder() / "speed", help="for about 11 GB of work files"
     )
@@ -49,7 +51,7 @@ def main() -> None:
     bench, missed = Bench(options.folder.resolve(), options.scale, options.rounds), False
     if options.scale != 1:
         print(f"The synthetic release is at scale {options.scale:g}; its targets are for scale 1.")
-    for name in options.parts or PARTS:
+    for name in PARTS if options.all else options.parts or [part.__name__ for part in QUICK]:
         print(f"\n{name}: {PARTS[name].__doc__}", flush=True)
         for row in PARTS[name](bench):
             print(f"  {row}", flush=True)

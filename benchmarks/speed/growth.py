@@ -63,10 +63,7 @@ def many(bench: Bench) -> Iterator[Row]:
 
 def long(bench: Bench) -> Iterator[Row]:
     """One document ten times as long"""
-    text = "\n\n".join(document.text for document in bench.abstracts.documents)[:1_000_000]
-    paths = [bench.subfolder("texts") / f"{copies}-mb.txt" for copies in (1, 10)]
-    for path, copies in zip(paths, (1, 10), strict=True):
-        path.write_text(text * copies, encoding="utf-8")
+    paths = [bench.long_text(megabytes) for megabytes in (1, 10)]
     for index, title in ((bench.abstracts.index, "MEDIC"), (bench.forms.index, "NCIt")):
         for system in SYSTEMS:
             probes = [["long_document", system, index, path] for path in paths]

@@ -1,8 +1,11 @@
 """Jobs that are measured in a process of their own. Each imports only what it needs. Linux only."""
 
 import json
+import re
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -38,25 +41,80 @@ def long_document(system: str, index: str, path: str) -> dict[str, float]:
     return {"annotating": time.process_time() - started}
 
 
+def warm_up(source: str, path: str) -> dict[str, float]:
+    annotator("ensemble", source).annotate(Path(path).read_text(encoding="utf-8")[:100_000])
+    return {}
+
+
+def calls(source: str, path: str) -> dict[str, float]:
+    """CPU milliseconds for each line that the warm-up did not see."""
+    annotate, lines = annotator("ensemble", source).annotate, Path(path).read_text("utf-8").splitlines()
+    return {"figure": 1000 * _each(annotate, lines, time.process_time)}
+
+
+def requests(source: str, path: str) -> dict[str, float]:
+    with _service(source) as (post, _):
+        return {"figure": 1 / _each(post, Path(path).read_text("utf-8").splitlines(), time.perf_counter)}
+
+
+def largest_request(source: str) -> dict[str, float]:
+    """The server's peak for a body at the limit of 2 MB, in which every word is a name."""
+    with _service(source) as (post, process):
+        post("Pain, acne, gout. " * 111_000)
+        return {"figure": _megabytes("VmHWM", process)}
+
+
+def _each(run: Callable[[str], object], lines: list[str], clock: Callable[[], float]) -> float:
+    for line in lines[::2]:
+        run(line)
+    started = clock()
+    for line in lines[1::2]:
+        run(line)
+    return (clock() - started) / len(lines[1::2])
+
+
+@contextmanager
+def _service(source: str) -> Iterator[tuple[Callable[[str], None], int]]:
+    import subprocess
+    from http.client import HTTPConnection
+
+    command = [sys.executable, "-m", "ensemble.cli", "serve", "--vocab", source, "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            port = next(found[1] for line in server.stderr or () if (found := re.search(r":(\d+)/", line)))
+            connection = HTTPConnection("127.0.0.1", int(port))
+
+            def post(text: str) -> None:
+                body = json.dumps({"text": text}).encode()
+                connection.request("POST", "/api/annotate", body, {"Content-Type": "application/json"})
+                response = connection.getresponse()
+                if not response.read() or response.status != 200:
+                    raise SystemExit(f"the service answered {response.status}")
+
+            yield post, server.pid
+        finally:
+            server.terminate()
+
+
 def command(*arguments: str) -> dict[str, float]:
     from ensemble.cli import main
 
     sys.argv = ["rysann", *arguments]
-    try:
-        main()
-    except SystemExit as ending:
-        if ending.code:
-            raise
+    if status := main():
+        raise SystemExit(status)
     return {}
 
 
 def usage() -> dict[str, float]:
     """Private memory leaves out the pages of mapped files, which processes share; the peak includes them."""
-    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-    private, peak = (int(status[field].split()[0]) * 1024 / 1e6 for field in ("RssAnon", "VmHWM"))
+    private, peak = map(_megabytes, ("RssAnon", "VmHWM"))
     return {"ended": time.time(), "cpu": time.process_time(), "private_mb": private, "peak_mb": peak}
 
 
+def _megabytes(field: str, process: int | str = "self") -> float:
+    status = dict(line.split(":", 1) for line in Path(f"/proc/{process}/status").read_text().splitlines())
+    return int(status[field].split()[0]) * 1024 / 1e6
+
+
 if __name__ == "__main__":
-    probes = {probe.__name__: probe for probe in (build, first_annotation, long_document, command)}
-    print(json.dumps(probes[sys.argv[1]](*sys.argv[2:]) | usage()))  # type: ignore[operator]
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:]) | usage()))

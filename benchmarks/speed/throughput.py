@@ -31,16 +31,16 @@ def core(bench: Bench) -> Iterator[Row]:
             "OGER": (peers.oger(names, folder, stemming=False), 3),
             "OGER with stems and abbreviations": (peers.oger(names, folder, stemming=True), 3),
             "FastHPOCR": (peers.fast_hpo_cr(names, folder), 1),
-            "pyahocorasick": (peers.aho_corasick(names), 0.25),
+            "pyahocorasick": (peers.aho_corasick(names), 0.5),
         }
-        yield from _race("core", workload, rivals, bench.rounds)
+        yield from race("core", workload, rivals, bench.rounds)
 
 
 def ensemble(bench: Bench) -> Iterator[Row]:
     """The default ensemble beside Gilda"""
-    for workload, target in ((bench.abstracts, 2), (bench.forms, 2), (bench.leipzig, 1)):
+    for workload, target in ((bench.abstracts, 15), (bench.forms, 15)):
         rivals = {"Gilda": (peers.gilda(peers.read_names(workload.source)), target)}
-        yield from _race("ensemble", workload, rivals, min(bench.rounds, 3))
+        yield from race("ensemble", workload, rivals, min(bench.rounds, 3), every=4)
 
 
 def umls(bench: Bench) -> Iterator[Row]:
@@ -94,9 +94,11 @@ def batches(bench: Bench) -> Iterator[Row]:
             yield Row(what, 1000 * seconds / len(documents), "ms")
 
 
-def _race(
-    system: str, workload: Workload, rivals: dict[str, tuple[peers.Peer, float]], rounds: int
+def race(
+    system: str, workload: Workload, rivals: dict[str, tuple[peers.Peer, float]], rounds: int, every: int = 1
 ) -> Iterator[Row]:
+    """A slow peer reads one document in `every`, and its time is scaled by their characters."""
+    sample = workload.documents[::every]
     ours = partial(SYSTEMS[system](workload.vocabulary).annotate, workload.documents)
 
     def with_no_word_cached() -> object:
@@ -104,12 +106,14 @@ def _race(
         return ours()
 
     def over_all(peer: peers.Peer) -> list[list]:
-        return [peer(document.text) for document in workload.documents]
+        return [peer(document.text) for document in sample]
 
     # A second pass would find every word's forms cached, which flatters us. So the first pass is judged.
     runs: Runs = {system: with_no_word_cached, f"{system}, words cached": ours}
     runs |= {name: partial(over_all, peer) for name, (peer, _) in rivals.items()}
     seconds = side_by_side(runs, rounds)
+    for name in rivals:
+        seconds[name] *= workload.characters / sum(len(document.text) for document in sample)
     for name, spent in seconds.items():
         yield Row(f"{workload.title}: {name}", workload.characters / spent / 1000, "k chars/s")
     for name, (_, target) in rivals.items():

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -62,13 +62,23 @@ def side_by_side(runs: Mapping[str, Callable[[], object]], rounds: int) -> dict[
     return dict(zip(runs, map(median, zip(*seconds, strict=True)), strict=True))
 
 
-def in_new_process(probe: str, *arguments: object, one_thread: bool = True) -> dict[str, Any]:
-    """What a function of `probes` reports, with its process's `wall` seconds from launch to that report."""
-    command = [sys.executable, "-m", "benchmarks.speed.probes", probe, *map(str, arguments)]
-    environment = os.environ | (ONE_THREAD if one_thread else {})
+def in_new_process(
+    probe: str,
+    *arguments: object,
+    one_thread: bool = True,
+    first: Sequence[Path] = (ROOT,),
+    variables: Mapping[str, str] | None = None,
+) -> dict[str, Any]:
+    """What a function of `probes` reports, with its process's `wall` seconds from launch to that report.
+
+    It imports from the folders `first`, so that it can measure another revision.
+    """
+    command = [sys.executable, "-P", str(Path(__file__).with_name("probes.py")), probe, *map(str, arguments)]
+    path = os.pathsep.join(filter(None, [*map(str, first), os.environ.get("PYTHONPATH")]))
+    environment = os.environ | (ONE_THREAD if one_thread else {}) | dict(variables or {}, PYTHONPATH=path)
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # pip leaves bytecode; without it, imports are compiled
     launched = time.time()
-    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=first[0], env=environment, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(f"{probe} failed:\n{done.stderr}")
     report = json.loads(done.stdout.splitlines()[-1])

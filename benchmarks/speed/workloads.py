@@ -1,16 +1,42 @@
 """The texts and indexes that are timed. Those that must be made are kept in a work folder."""
 
+import io
+import subprocess
+import sys
+import tarfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from benchmarks import synthetic_umls
-from benchmarks.speed.timing import in_new_process
+from benchmarks.speed.timing import ROOT, in_new_process
 from rysann import Document, Vocabulary
 from rysann.formats import read_documents
 from rysann.vocabulary.index_cache import open_store
 from training.datasets import DATA, SETS
+
+RELEASE = "472c9c8"  # 0.1.0
+
+
+@dataclass(frozen=True)
+class Checkout:
+    """One revision's source, with caches of its own. `site` holds its models under their installed name."""
+
+    source: Path
+    site: Path
+    cache: Path
+
+    def prepare(self) -> None:
+        """Write the bytecode, as pip does on installing."""
+        packages = [self.source / "rysann", self.source / "ensemble"]
+        subprocess.run([sys.executable, "-m", "compileall", "-q", *packages], check=True)
+
+    def probe(self, name: str, *arguments: object) -> dict[str, Any]:
+        if not (self.site / "rysann_models").exists():
+            (self.site / "rysann_models").symlink_to(self.source / "models")
+        caches = {"RYSANN_CACHE": str(self.cache), "NUMBA_CACHE_DIR": str(self.cache / "kernels")}
+        return in_new_process(name, *arguments, first=(self.source, self.site), variables=caches)
 
 
 @dataclass(frozen=True)
@@ -49,9 +75,23 @@ class Bench:
         return _workload("forms, NCIt", DATA / "vocabularies" / SETS["ec"].source, *splits)
 
     @cached_property
-    def leipzig(self) -> Workload:
-        questions = read_documents(DATA / "forms" / "leipzig-ec-unlabelled.csv", text_column="prop_value")
-        return _workload("Leipzig, NCIt", self.forms.source, questions)
+    def checkouts(self) -> tuple[Checkout, ...]:
+        """This one, and the release, which is taken from git."""
+        released = self.folder / RELEASE
+        if not released.exists():
+            archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+            with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+                files.extractall(released, filter="data")
+        return tuple(
+            Checkout(source, self.subfolder(f"{name}-site"), self.subfolder(f"{name}-cache"))
+            for name, source in (("present", ROOT), ("released", released))
+        )
+
+    def long_text(self, megabytes: int) -> Path:
+        path = self.subfolder("texts") / f"{megabytes}-mb.txt"
+        text = "\n\n".join(document.text for document in self.abstracts.documents)[:1_000_000]
+        path.write_text(text * megabytes, encoding="utf-8")
+        return path
 
     def subfolder(self, name: str) -> Path:
         (self.folder / name).mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,73 @@
+"""The first run, single questions and the largest inputs, beside release 0.1.0 or a peer."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+from benchmarks.speed import peers, throughput
+from benchmarks.speed.timing import Row
+from benchmarks.speed.workloads import Bench, Checkout
+
+
+def first(bench: Bench) -> Iterator[Row]:
+    """The first command after installing, with empty caches"""
+    path = bench.subfolder("texts") / "asthma.txt"
+    path.write_text("asthma\n", encoding="utf-8")
+    seconds = []
+    for checkout in bench.checkouts:
+        checkout.prepare()
+        empty = replace(checkout, cache=bench.subfolder("empty"))
+        shutil.rmtree(empty.cache)
+        seconds.append(empty.probe("command", "annotate", path)["cpu"])
+    yield from _beside("first run: CPU time", seconds, "s", at_most=1 / 3)
+
+
+def single(bench: Bench) -> Iterator[Row]:
+    """One question a call, and one request after another, with NCIt"""
+    path = bench.subfolder("texts") / "questions.txt"
+    questions = [" ".join(document.text.split()) for document in bench.forms.documents[::8]]
+    path.write_text("\n".join(questions), encoding="utf-8")
+    for probe, what, unit, target in (
+        ("calls", "one question a call", "ms", {"at_most": 1 / 3}),
+        ("requests", "one client", "a second", {"at_least": 3}),
+    ):
+        turns = [
+            [checkout.probe(probe, bench.forms.source, path)["figure"] for checkout in bench.checkouts]
+            for _ in range(min(bench.rounds, 2))
+        ]
+        yield from _beside(what, list(map(median, zip(*turns, strict=True))), unit, **target)
+
+
+def largest(bench: Bench) -> Iterator[Row]:
+    """Peak memory for a long document, and for the largest request"""
+
+    def peak(checkout: Checkout, source: Path, megabytes: int, *options: str) -> float:
+        path = bench.long_text(megabytes)
+        arguments = ("annotate", path, "--vocab", source, "-o", path.with_suffix(".tsv"), *options)
+        return checkout.probe("command", *arguments)["peak_mb"]
+
+    for checkout in bench.checkouts:  # so that indexing and compiling do not count
+        checkout.probe("warm_up", bench.forms.source, bench.long_text(1))
+    peaks = [peak(checkout, bench.forms.source, 10) for checkout in bench.checkouts]
+    yield from _beside("a document of 10 MB, NCIt: peak memory", peaks, "MB", at_most=1 / 4)
+    peaks = [each.probe("largest_request", bench.forms.source)["figure"] for each in bench.checkouts]
+    yield from _beside("the largest request, NCIt: peak memory", peaks, "MB", at_most=1 / 4)
+    for megabytes in (10, 100):
+        used = peak(bench.checkouts[0], bench.abstracts.index, megabytes, "--members", "rysann")
+        yield Row(f"a document of {megabytes} MB, MEDIC, core: peak memory", used, "MB")
+
+
+def floor(bench: Bench) -> Iterator[Row]:
+    """The core beside pyahocorasick alone"""
+    for workload in (bench.abstracts, bench.forms):
+        rivals = {"pyahocorasick": (peers.aho_corasick(peers.read_names(workload.source)), 0.5)}
+        yield from throughput.race("core", workload, rivals, 2 * bench.rounds + 1)
+
+
+def _beside(what: str, figures: list[float], unit: str, **target: float) -> Iterator[Row]:
+    ours, released = figures
+    yield Row(what, ours, unit)
+    yield Row(f"{what}, release 0.1.0", released, unit)
+    yield Row(f"{what} / release 0.1.0", ours / released, "×", **target)
