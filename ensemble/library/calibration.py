@@ -11,7 +11,7 @@ from rysann.errors import check_version
 from rysann.files import PathLike, replacing
 
 CALIBRATION_FORMAT = 1
-_PARTS = {"alike": Linear, "closeness": Linear, "lender": Linear, "joint": Trees}
+_PARTS = {"alike": Linear, "coded": Linear, "uncoded": Linear, "lender": Linear, "joint": Trees}
 BELOW_SAME = 0.99
 
 
@@ -19,18 +19,22 @@ BELOW_SAME = 0.99
 class Calibration:
     """`alike` gives the log odds that an entry has a text's codes; so does `lender`, with a vocabulary.
 
+    `coded` and `uncoded` give the share of its codes that they are expected to have in common.
     `joint` gives a candidate's log odds, and `cut` is the probability from which it is accepted.
     """
 
     alike: Linear
-    closeness: Linear
+    coded: Linear
+    uncoded: Linear
     lender: Linear
     joint: Trees
     cut: float
 
-    def likeness(self, table: np.ndarray) -> np.ndarray:
-        """From 0 to just below 1, in the order of `alike`."""
-        return BELOW_SAME * sigmoid(self.closeness.output(self.alike.output(table)[:, None]))
+    def likeness(self, table: np.ndarray, has_codes: np.ndarray) -> np.ndarray:
+        """From 0 to just below 1."""
+        coded = self.coded.output(self.alike.output(table)[:, None])
+        uncoded = self.uncoded.output(table[:, : len(self.uncoded.weights)])
+        return BELOW_SAME * sigmoid(np.where(has_codes, coded, uncoded))
 
     def save(self, path: PathLike) -> None:
         arrays = {

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
+from ensemble.fusion.mentions import best_mentions
 from ensemble.fusion.model.classifiers import Linear
 from ensemble.fusion.policy import Decision
+from ensemble.fusion.pool import Pool
 from ensemble.library import search
 from ensemble.library.readings import Arrays, marks_and_vectors
 from ensemble.library.usage import association, usage_arrays
-from ensemble.members.meaning.encoder import cosines
+from ensemble.members.meaning.encoder import cosines, unit
 from rysann.annotator import cards_for
 from rysann.arrays import distinct, locate, owners, pair_keys, ranges, run_ranks, run_starts
 
@@ -19,7 +22,17 @@ _LENT = 0.03  # the least share of the lenders that makes a candidate
 _NOTABLE = 0.05  # below this probability, and not lent, a candidate is left as it is
 # Nearer than this in `blend`, an entry is related to a text. Without one, the library leaves a text alone.
 RELATED = 0.4
-_SHOWN = ("blend", "soft_asked", "soft_held", "lost", "negation", "side", "number", "words_asked")
+_SHOWN = (
+    "blend",
+    "tuned_codes",
+    "soft_asked",
+    "soft_held",
+    "lost",
+    "negation",
+    "side",
+    "number",
+    "words_asked",
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,10 @@ class Candidates:
     share: np.ndarray
     entry: np.ndarray
     table: np.ndarray
+
+    def swayed(self, accepted: np.ndarray) -> np.ndarray:
+        """The candidates of the documents that take a lent code. The library leaves the others as they were."""
+        return np.isin(self.document, self.document[accepted & (self.entry >= 0)])
 
 
 class Evidence:
@@ -67,7 +84,9 @@ class Evidence:
         found = pool.rows(asked[text], concept) >= 0
         count = np.maximum(np.bincount(pair, minlength=len(order)), 1)
         means = [np.bincount(pair, each, len(order)) / count for each in (here, there, found, ~fit)]
-        self.table = np.column_stack([pairs.table, *means])
+        owned = sparse.csr_array((np.ones(len(pair), np.int32), (pair, name)), (len(order), len(self._names)))
+        together = cosines(unit(owned @ self._names), pairs.asked["vector"].take(pairs.text, axis=0))
+        self.table = np.column_stack([pairs.table, *means, together])
         self._literal = means[1]
         self._pair, self._lent, self._there = pair[fit], concept[fit], there[fit]
 
@@ -108,6 +127,7 @@ class Evidence:
         known, place = np.unique(self._numbers, return_index=True)
         id = np.append(place, -1)[locate(known, concept)]
         spanned = np.bincount(pool.candidate[(pool.hits.start >= 0) & pool.hits.voted], minlength=len(pool))
+        tuned = cosines(held["tuned.concept"][id], pairs.asked["tuned"].take(text, axis=0))
         columns = [
             *map(of_lent, sums),
             of_lent(rank[pair], LENDERS),
@@ -121,9 +141,11 @@ class Evidence:
             *association(text, id, pairs.stems, usage_arrays(held)),
             np.append(held["concept.codings"], 0)[id],
             np.full(len(keys), np.log10(len(held["coding.size"]))),
-            # The policy may be any, so only its verdict and the third that its score lies in count.
+            np.where(id < 0, -1, tuned),
+            _best_rival(pool, row, of_lent(sums[0])) - of_lent(sums[0]),
             of_pool(decision.accepted),
-            of_pool(1 + np.minimum(3 * decision.probability, 2).astype(int)),
+            # A merge or a paper's classifier has no probability to speak of.
+            of_pool(decision.probability) if decision.rivals else np.full(len(keys), -1),
             of_pool(spanned > 0),
             odds[top],
             sharp[top],
@@ -147,6 +169,19 @@ def usable_entries(held: Arrays, numbers: np.ndarray) -> np.ndarray:
     offsets = held["coding.offsets"]
     known = np.bincount(owners(offsets)[numbers[held["coding.concept"]] >= 0], minlength=len(offsets))
     return known[held["coding"]] > 0
+
+
+def _best_rival(pool: Pool, row: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """The greatest share among the candidates whose best mention starts or ends where each one's does."""
+    hit, best = best_mentions(pool, row[row >= 0]), share.copy()
+    hit = hit[run_starts(pool.candidate[hit]) & (pool.hits.start[hit] >= 0)]
+    own = (row >= 0).nonzero()[0][row[row >= 0].searchsorted(pool.candidate[hit])]
+    for edge in (pool.hits.start, pool.hits.end):
+        place = np.unique(pair_keys(pool.hits.document[hit], edge[hit]), return_inverse=True)[1]
+        greatest = np.zeros(len(place))
+        np.maximum.at(greatest, place, share[own])
+        best[own] = np.maximum(best[own], greatest[place])
+    return best
 
 
 def _shares(weight: np.ndarray, run: np.ndarray) -> np.ndarray:

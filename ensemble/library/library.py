@@ -17,7 +17,7 @@ from ensemble.library.calibration import shipped_calibration
 from ensemble.library.entries import Entry, entries_of, keys_of, read_entries, rule
 from ensemble.library.listing import Similar, write_similar
 from ensemble.members.meaning.encoder import shipped_encoder
-from rysann.arrays import locate, offsets_of, run_ranks
+from rysann.arrays import locate, offsets_of, run_ranks, run_starts
 from rysann.caches import cache_path
 from rysann.documents import Document, batches
 from rysann.errors import InputError
@@ -31,8 +31,9 @@ from rysann.vocabulary.vocabulary import Vocabulary
 log = logging.getLogger("rysann")
 
 # Raise this when the same files give another index, so that cached ones are built again.
-LIBRARY_FORMAT = 1
+LIBRARY_FORMAT = 2
 MOST_SIMILAR = 100
+_REPEATED = 0.5
 _CHARACTERS_AT_ONCE = 50_000
 Source = PathLike | Iterable[PathLike] | Iterable[Document]
 
@@ -110,7 +111,7 @@ class Library:
     def _similar(self, documents: Sequence[Document], top: int) -> list[list[Similar]]:
         held, texts = self._arrays, [document.text for document in documents]
         pairs = search.near_pairs(held, texts, np.ones(len(self), bool), max(top, search.NEAREST))
-        score = shipped_calibration().likeness(pairs.table)
+        score = shipped_calibration().likeness(pairs.table, pairs.column("codes") > 0)
         score[held["wording"][pairs.entry] == _keys([keys_of(text, "")[0] for text in texts])[pairs.text]] = 1
         # The entry whose codes would be given comes first, even if a crowd of its kind hid it.
         ruling = rulings_for(held, documents)
@@ -119,8 +120,13 @@ class Library:
         other = pairs.entry != first[pairs.text]
         text, entry = np.append(ruled, pairs.text[other]), np.append(first[ruled], pairs.entry[other])
         score = np.append(np.ones(len(ruled)), score[other])
-        order = np.lexsort((-score, text))
+        # Another wording of codes that are listed already tells little, so it gives way to others.
+        coding, worth = held["coding"][entry], score.copy()
+        order = np.lexsort((-score, coding, text))
+        worth[order[~run_starts(text[order], coding[order])]] *= _REPEATED
+        order = np.lexsort((-np.where((coding < 0) | (score == 1), score, worth), text))
         order = order[run_ranks(text[order]) < top]
+        order = order[np.lexsort((-score[order], text[order]))]
         text, entry = text[order], entry[order]
         columns = (
             [documents[number].id for number in text.tolist()],
@@ -249,6 +255,8 @@ def _indexed(read: Iterable[Entry]) -> dict[str, np.ndarray]:
         "ruling.whole": np.array([ruling.whole for ruling in rulings.values()], bool)[order],
         "ruling.rejected": numbers(ruling.rejected for ruling in rulings.values())[order],
     }
+    _, place, versions = np.unique(arrays["wording"], return_inverse=True, return_counts=True)
+    arrays["versions"] = versions[place].astype(np.int32)
     offsets = arrays["coding.offsets"] = offsets_of([len(coding) for coding in codings])
     concepts = [ids.setdefault(id, len(ids)) for coding in codings for id in sorted(coding)]
     arrays["coding.concept"] = np.array(concepts, np.int32)

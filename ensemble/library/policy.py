@@ -50,7 +50,7 @@ class Reusing:
         coding, offsets = held["ruling.coding"][ruling[ruled]], held["coding.offsets"]
         settled = np.union1d(document, ruled[offsets[coding] == offsets[coding + 1]])
         settled = settled[held["ruling.whole"][ruling[settled]]]
-        others = np.setdiff1d(np.arange(len(pool.documents)), settled)
+        others = np.setdiff1d(np.arange(len(pool.documents) * bool((numbers >= 0).any())), settled)
         parts = [
             self._weighed(decision, others[at : at + _AT_ONCE]) for at in range(0, len(others), _AT_ONCE)
         ]
@@ -68,7 +68,10 @@ class Reusing:
         accepted = probability >= (calibration.cut if self.threshold is None else self.threshold)
         lent, source = found.entry >= 0, np.full(len(probability), "", object)
         source[lent] = strings(held, "id", found.entry[lent])
-        return verdicts(found.document, found.concept, probability, accepted, lent, source)
+        # Elsewhere a weak loan is only added, for a reviewer to see.
+        new = decision.pool.rows(found.document, found.concept) < 0
+        kept = found.swayed(accepted | (probability >= calibration.cut)) | new
+        return verdicts(found.document, found.concept, probability, accepted, lent, source)[kept]
 
 
 @lru_cache(4)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
+from scipy import sparse
 
 from ensemble.members.meaning.encoder import phrase_vectors, shipped_encoder, unit
 from ensemble.members.reuse.neighbours import grams_of
@@ -24,6 +25,7 @@ _MARKS = {
 }
 _COUNTS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _WORDS_COMPARED = 32
+STEM, STOP_WORD = 0, 2  # kinds of n-gram
 _GRAM_WEIGHTS = np.array([1, 0.5, 0.25, 0.25])  # stems, their pairs, stop words and the opening word
 
 
@@ -36,14 +38,21 @@ def read(texts: Sequence[str]) -> dict[str, np.ndarray]:
     gram = gram[run_starts(document[gram], key[gram])]
     token = content_tokens(tokens)
     token = token[run_ranks(tokens.document[token]) < _WORDS_COMPARED]
-    bounds = tokens.document_offsets
+    # In the order of the text, so that the rounding of a sum does not depend on the batch.
+    said = (np.ones(len(tokens), np.float32), tokens.word, tokens.document_offsets)
+    sums = sparse.csr_array(said, (len(texts), len(meanings))) @ meanings.astype(np.float32)
     return {
-        "vector": phrase_vectors(meanings, tokens.word, bounds[:-1], bounds[1:]),
+        "sum": sums,
+        "vector": phrase_vectors(meanings, tokens.word, said[2][:-1], said[2][1:]),
+        "opening": np.append(tokens.keys("stem"), np.uint64(0))[
+            np.where(np.diff(said[2]) > 0, said[2][:-1], -1)
+        ],
+        "asks": np.array(["?" in text for text in texts], bool),
         "marks": _marks(tokens),
         "gram.offsets": offsets_of(np.bincount(document[gram], minlength=len(texts))),
         "gram.key": key[gram],
         "gram.weight": _GRAM_WEIGHTS[kind[gram]].astype(np.float32),
-        "gram.is_stem": kind[gram] == 0,
+        "gram.kind": kind[gram],
         "token.offsets": offsets_of(np.bincount(tokens.document[token], minlength=len(texts))),
         "token.word": tokens.word[token].astype(np.int32),
         "word.stem": tokens.forms["stem"].copy(),

@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from ensemble.library import usage
-from ensemble.library.readings import NEGATION, NUMBERS, SIDES, Arrays, read
+from ensemble.library import tuning, usage
+from ensemble.library.readings import NEGATION, NUMBERS, SIDES, STEM, STOP_WORD, Arrays, read
 from ensemble.members.meaning import cells
-from ensemble.members.meaning.encoder import LENGTH, cosines
+from ensemble.members.meaning.encoder import LENGTH, cosines, unit
 from rysann.arrays import distinct, kernel, locate, offsets_of, owners, pair_keys, run_offsets, scramble
 
 _KERNEL = ("grams", "grams_asked", "grams_held", "soft_asked", "soft_held", "lost", "gained")
-LIKENESS = (
+# The columns that need no codes come first.
+WORDED = (
     *_KERNEL,
-    *usage.USAGE,
-    *("meaning", "blend", "words_asked", "words_held", "negation", "side", "number"),
-    *("codes", "wordings", "reworded"),
+    *("meaning", "tuned", "blend", "words_asked", "words_held", "lengths", "negation", "side", "number"),
+    *("opening", "asks", "both_ask"),
 )
+LIKENESS = (*WORDED, "tuned_codes", "tuned_wordings", "codes", "wordings", "reworded", "rivals", *usage.USAGE)
 NEAREST = 24  # by each of the two searches
 _PROBES = 12
 _POSTINGS = 12_000  # read for one text, rarest n-grams first, so that time hardly grows with the library
@@ -47,12 +48,27 @@ def build(texts: Sequence[str], coding: np.ndarray, labels: sparse.csr_array) ->
     keys, gram, counts = np.unique(arrays.pop("gram.key"), return_inverse=True, return_counts=True)
     entry, order = owners(arrays["gram.offsets"]), gram.argsort(kind="stable")
     weight = _unit_weights(entry, arrays["gram.weight"], counts[gram], len(texts))
-    stem = arrays.pop("gram.is_stem")
-    stems = sparse.csr_array(
-        (np.ones(stem.sum(), np.int32), (entry[stem], gram[stem])), (len(texts), len(keys))
-    )
-    arrays |= usage.build(stems, coding, labels)
-    vectors, count = arrays.pop("vector"), cells.cell_count(len(texts))
+    kind = arrays.pop("gram.kind")
+
+    def table(rows: np.ndarray, column: np.ndarray, width: int) -> sparse.csr_array:
+        return sparse.csr_array(
+            (np.ones(rows.sum(), np.float32), (entry[rows], column[rows])), (len(texts), width)
+        )
+
+    arrays |= usage.build(table(kind == STEM, gram, len(keys)), coding, labels)
+    word = np.isin(kind, (STEM, STOP_WORD))
+    shifted = arrays["tuned.gram"] = distinct(gram[word])
+    scale = arrays["word.weight"][arrays["token.word"]].sum(dtype=float) / max(word.sum(), 1)
+    arrays["tuned.scale"] = np.array([scale or 1], np.float32)
+    sums = arrays.pop("sum")
+    sums /= arrays["tuned.scale"]
+    arrays |= tuning.build(sums, table(word, shifted.searchsorted(gram), len(shifted)), coding, labels)
+    del sums
+    # An entry is searched for by its own words, by its codes, and by the other wordings of those.
+    vectors, count = arrays["tuned.entry"].copy(), cells.cell_count(len(texts))
+    for rows in np.array_split((coding >= 0).nonzero()[0], 16):
+        codes, wordings = (arrays[name][coding[rows]] for name in ("tuned.codes", "tuned.wordings"))
+        vectors[rows] = unit(vectors[rows] + 0.8 * codes + 0.6 * wordings)
     sample = scramble(np.arange(len(texts))).argsort()[: count * cells.SAMPLED_A_CELL]
     centres = cells.k_means(vectors[sample], count)
     cell = cells.nearest_centres(vectors, centres)
@@ -68,12 +84,21 @@ def build(texts: Sequence[str], coding: np.ndarray, labels: sparse.csr_array) ->
         "cell.offsets": offsets_of(np.bincount(cell, minlength=count)),
         "cell.vector": vectors[grouped],
         "cell.entry": grouped,
-        "cell.place": grouped.argsort().astype(np.int32),
     }
 
 
 def vectors_of(held: Arrays, entries: np.ndarray) -> np.ndarray:
-    return held["cell.vector"].take(held["cell.place"][entries], axis=0)
+    return held["vector"].take(entries, axis=0)
+
+
+def _tuned(held: Arrays, asked: Arrays, gram: np.ndarray) -> np.ndarray:
+    """The texts' vectors, with the shifts that the library has learnt for their words."""
+    row = locate(held["tuned.gram"], gram)
+    bounds, shifts = offsets_of(row >= 0)[asked["gram.offsets"]], held["tuned.shift"]
+    said = sparse.csr_array(
+        (np.ones(bounds[-1], np.float32), row[row >= 0], bounds), (len(bounds) - 1, len(shifts))
+    )
+    return unit(asked["sum"] / held["tuned.scale"] + said @ shifts)
 
 
 def near_pairs(held: Arrays, texts: Sequence[str], usable: np.ndarray, count: int = NEAREST) -> Pairs:
@@ -87,7 +112,8 @@ def near_pairs(held: Arrays, texts: Sequence[str], usable: np.ndarray, count: in
     postings = (bounds, held["posting.entry"], held["posting.weight"])
     worded = _by_grams(offsets, gram[rarest], weight[rarest], *postings, usable, count)
     groups = (held["cell.centre"], held["cell.offsets"], held["cell.vector"])
-    places = cells.search(asked["vector"], *groups, count, min(_PROBES, len(groups[0])))
+    asked["tuned"] = _tuned(held, asked, gram)
+    places = cells.search(asked["tuned"], *groups, count, min(_PROBES, len(groups[0])))
     found = np.hstack([worded, np.where(places < 0, -1, held["cell.entry"][places])])
     kept = (found >= 0) & usable[found]
     keys = distinct(pair_keys(kept.nonzero()[0], found[kept]))
@@ -98,16 +124,26 @@ def near_pairs(held: Arrays, texts: Sequence[str], usable: np.ndarray, count: in
     ours = (held["gram.offsets"], held["gram"], held["gram.weight"])
     _compare_grams(text, entry, (offsets, gram, weight), ours, len(bounds), table[:3])
     _compare_words(text, entry, _words(asked), _words(held), table[3 : len(_KERNEL)])
-    stem, coding = asked["gram.is_stem"], held["coding"][entry]
+    stem, coding = asked["gram.kind"] == STEM, held["coding"][entry]
     stems = (offsets_of(stem)[offsets], gram[stem], weight[stem])
-    usage.compare_usage(text, coding, stems, usage.usage_arrays(held), table[len(_KERNEL) :])
-    wordings, bounds = np.append(held["coding.size"], 1)[coding], held["coding.offsets"]
-    column["wordings"][:], column["reworded"][:] = np.log(wordings), wordings > 1
-    column["codes"][:] = np.log1p(np.where(coding < 0, 0, bounds[coding + 1] - bounds[coding]))
-    column["meaning"][:] = cosines(asked["vector"].take(text, axis=0), vectors_of(held, entry))
+    usage.compare_usage(text, coding, stems, usage.usage_arrays(held), table[-len(usage.USAGE) :])
+    coded = (coding >= 0).nonzero()[0]
+    for name in ("codes", "wordings"):
+        column[f"tuned_{name}"][coded] = _cosines(
+            asked["tuned"], text[coded], held[f"tuned.{name}"], coding[coded]
+        )
+    wordings, bounds = held["coding.size"][coding[coded]], held["coding.offsets"]
+    column["wordings"][coded], column["reworded"][coded] = np.log(wordings), wordings > 1
+    column["codes"][coded] = np.log1p(bounds[coding[coded] + 1] - bounds[coding[coded]])
+    column["rivals"][:] = np.log(held["versions"][entry])
+    column["meaning"][:] = _cosines(asked["vector"], text, held["vector"], entry)
+    column["tuned"][:] = _cosines(asked["tuned"], text, held["tuned.entry"], entry)
+    column["opening"][:] = asked["opening"][text] == held["opening"][entry]
+    column["asks"][:], column["both_ask"][:] = held["asks"][entry], held["asks"][entry] & asked["asks"][text]
     column["blend"][:] = sum(column[name] for name in ("grams", "meaning", "soft_asked", "soft_held")) / 4
     column["words_asked"][:] = np.log1p(np.diff(asked["token.offsets"]))[text]
     column["words_held"][:] = np.log1p(held["token.offsets"][entry + 1] - held["token.offsets"][entry])
+    column["lengths"][:] = np.abs(column["words_asked"] - column["words_held"])
     one, other = asked["marks"][text], held["marks"][entry]
     for name, bits in (("negation", NEGATION), ("side", SIDES), ("number", NUMBERS)):
         column[name][:] = (one & ~other & bits > 0).astype(int) + (other & ~one & bits > 0)
@@ -123,6 +159,10 @@ def _unit_weights(text: np.ndarray, weight: np.ndarray, seen: np.ndarray, entrie
     # A few dozen questions say little about which words are rare, so they count as part of a larger set.
     weight = weight * np.log((entries + 100) / (seen + 1))
     return (weight / np.sqrt(np.bincount(text, weight**2))[text]).astype(np.float32)
+
+
+def _cosines(ours: np.ndarray, rows: np.ndarray, theirs: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return cosines(ours.take(rows, axis=0), theirs.take(others, axis=0))
 
 
 def _words(arrays: Arrays) -> tuple[np.ndarray, ...]:
