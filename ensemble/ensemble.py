@@ -28,6 +28,7 @@ from rysann.parameters import in_force, stored_form
 from rysann.pipeline.portions import in_portions, wording, wording_and_form
 from rysann.progress import track
 from rysann.vocabulary.vocabulary import index_of
+from rysann.text.context.triggers import Triggers
 
 log = logging.getLogger("rysann")
 
@@ -64,6 +65,7 @@ class Ensemble:
         exclude_descendants: bool = False,
         main_only: bool = False,
         library: Library | Source | None = None,
+        triggers: Triggers | None = None,
     ):
         self.model = model if model is None or isinstance(model, Model) else Model.load(model)
         self.merge, self.threshold, self.main_only = merge, threshold, main_only
@@ -91,6 +93,7 @@ class Ensemble:
             abbreviations=abbreviations,
             exclude=exclude,
             exclude_descendants=exclude_descendants,
+            triggers=triggers,
         )
         self.vocabulary = self.core.vocabulary
         self.library = library if library is None or isinstance(library, Library) else Library(library)
@@ -242,6 +245,7 @@ def candidates_of(ensemble: Ensemble, documents: Iterable[str | Document]) -> Po
         tuple(name for name in ensemble._built_in if name in LEARNERS),
         core.nested,
         core.excluded,
+        core.context,
     )
     members = (*ensemble._matchers, *(tool.name for tool in ensemble.tools))
     return Pool.of(setup, given, members, Hits.join(parts))
@@ -260,6 +264,7 @@ def settings_of(ensemble: Ensemble) -> dict[str, Any]:
         "merge": ensemble.merge,
         "threshold": ensemble.threshold,
         **({"excluded concepts": core.excluded.concepts.tolist()} if core.excluded else {}),
+        **({"triggers": core.context.triggers} if core.context.triggers else {}),
         **({"choice of roles": "main"} if ensemble.main_only else {}),
         **({"library": digest_of(ensemble.library)} if ensemble.library else {}),
     }

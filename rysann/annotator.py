@@ -18,7 +18,8 @@ from rysann.formats.frames import as_documents
 from rysann.parameters import Parameters, in_force
 from rysann.pipeline.analysis import Outcome, Spotted, decide, survey
 from rysann.pipeline.portions import in_portions
-from rysann.text.negation import negated_ranges
+from rysann.text.context.reader import ContextReader, negations, with_context
+from rysann.text.context.triggers import Triggers
 from rysann.vocabulary.index import Index
 from rysann.vocabulary.vocabulary import Vocabulary, as_vocabulary, concept_cards, index_of
 
@@ -33,7 +34,8 @@ class Annotator:
     `vocabulary` is a `Vocabulary`, or what `Vocabulary.open` takes. `parameters` override those of the
     `preset`, which is "default" or "paper". With `nested`, spots inside longer ones are kept.
     `abbreviations` maps short forms to long forms. `exclude` has the ids of concepts never to give, or names
-    a file of them, and `exclude_descendants` adds the narrower ones.
+    a file of them, and `exclude_descendants` adds the narrower ones. `triggers` adds to the phrases
+    that mark context: a file, or phrases by the title of their list, as in {"negated forward": ["nil by"]}.
 
     >>> [found.concept_id for found in Annotator().annotate("History of asthma")]
     ['HP:0002099']
@@ -51,11 +53,13 @@ class Annotator:
         abbreviations: Mapping[str, str] | None = None,
         exclude: Excluded = None,
         exclude_descendants: bool = False,
+        triggers: Triggers | None = None,
     ):
         self.vocabulary = as_vocabulary(vocabulary)
         self.excluded = Exclusion.of(exclude, self.vocabulary, exclude_descendants)
         self.parameters = in_force(preset, parameters)
         self.nested = nested
+        self.context = ContextReader(triggers)
         self.abbreviations = dict(abbreviations or {})
         if self.abbreviations and self.parameters.preset == "paper":
             raise InputError(
@@ -68,7 +72,7 @@ class Annotator:
         return list(chain.from_iterable(found for _, found in done))
 
     def _annotate(self, batch: list[Document]) -> list[Annotation]:
-        return annotations_of(batch, *analyse(self, batch), index_of(self.vocabulary))
+        return annotations_of(batch, *analyse(self, batch), index_of(self.vocabulary), self.context)
 
 
 def analyse(annotator: Annotator, documents: Sequence[Document]) -> tuple[Spotted, Outcome]:
@@ -80,10 +84,6 @@ def analyse(annotator: Annotator, documents: Sequence[Document]) -> tuple[Spotte
         kept = annotator.excluded.spares(spotted.readings.concept)
         spotted = replace(spotted, readings=spotted.readings[kept], evidence=spotted.evidence[kept])
     return spotted, decide(spotted.readings, spotted.evidence, spotted.uses, parameters, annotator.nested)
-
-
-def is_negated(text: str, starts: np.ndarray) -> np.ndarray:
-    return np.array(negated_ranges(text), np.int64).ravel().searchsorted(starts, "right") % 2 == 1
 
 
 def cards_for(index: Index, concepts: np.ndarray) -> list[list]:
@@ -115,7 +115,7 @@ def collector_paused() -> Iterator[None]:
 
 @collector_paused()
 def annotations_of(
-    documents: Sequence[Document], spotted: Spotted, outcome: Outcome, index: Index
+    documents: Sequence[Document], spotted: Spotted, outcome: Outcome, index: Index, context: ContextReader
 ) -> list[Annotation]:
     tokens, scores = spotted.tokens, outcome.scores
     # Tokens past the documents' own belong to the abbreviation list.
@@ -124,6 +124,7 @@ def annotations_of(
     start, end, document = tokens.start[first], tokens.end[last - 1], tokens.document[first]
     origin = tokens.origins[document]
     ids, names, types = cards_for(index, spotted.readings.concept[chosen])
+    flags = context.of_tokens(tokens, first, last)
     columns = (
         np.array([item.id for item in documents], object)[document].tolist(),
         (start - origin).tolist(),
@@ -133,14 +134,14 @@ def annotations_of(
         scores.strength[chosen].tolist(),
         names,
         types,
-        is_negated(tokens.text, start).tolist(),
+        negations(flags),
         names_for(index, spotted.readings.name[chosen]),
         scores.support[chosen].tolist(),
         scores.uncertainty[chosen].tolist(),
         runners_up(spotted, outcome, chosen, index),
         repeat((Annotator.name,)),
     )
-    return list(map(new_annotation, zip(*columns, strict=False)))
+    return with_context(list(map(new_annotation, zip(*columns, strict=False))), flags)
 
 
 def runners_up(

@@ -176,10 +176,11 @@ class Members:
     preset: Annotated[Literal["default", "paper"] | None, _in("Members", None, _PRESET)] = None
     parameters: Annotated[str | None, _in("Members", "FILE", "Parameters from rysann tune.")] = None
     abbreviations: Annotated[str | None, _in("Members", "FILE", "A table of short and long forms.")] = None
+    triggers: Annotated[str | None, _in("Members", "FILE", "More phrases that mark context.")] = None
     nested: Annotated[bool, flag("--nested", "Keep matches inside longer ones.", "Members")] = False
 
     def files(self) -> list[str | None]:
-        return [self.parameters, self.abbreviations]
+        return [self.parameters, self.abbreviations, self.triggers]
 
     def ensemble(
         self, vocabulary: "rysann.Vocabulary", tools: Sequence["ToolOutput"] = (), **fusion: Any
@@ -197,6 +198,7 @@ class Members:
             parameters=Parameters.load(self.parameters) if self.parameters else None,
             abbreviations=read_abbreviations(self.abbreviations) if self.abbreviations else None,
             nested=self.nested,
+            triggers=self.triggers,
             **fusion,
         )
 

@@ -5,9 +5,11 @@ from itertools import compress, repeat
 import numpy as np
 
 from ensemble.fusion.pool import Pool
-from rysann.annotator import cards_for, collector_paused, is_negated, names_for, new_annotation, new_runner_up
-from rysann.arrays import kernel, offsets_of, pair_keys, ranges, run_starts
+from rysann.annotator import cards_for, collector_paused, names_for, new_annotation, new_runner_up
+from rysann.arrays import kernel, offsets_of, pair_keys, ranges, run_offsets, run_starts
 from rysann.documents import Annotation, RunnerUp, set_attributes
+from rysann.text.context.reader import negations, with_context
+from rysann.text.context.triggers import NEGATED
 
 _RUNNERS_UP = 3
 
@@ -78,7 +80,8 @@ def annotations_at(
     starts, ends = ([None if at < 0 else at for at in column.tolist()] for column in (start, end))
     ids, names, types = cards_for(pool.index, hits.concept[hit])
     place = pair_keys(origins[hits.document] + hits.start, np.maximum(hits.end - hits.start, 0))
-    negated = _negated(pool, hit, place, is_negated("\0".join(texts), origins[document] + start))
+    matched = names_for(pool.index, hits.name[hit])
+    flags = _context(pool, hit, matched) | _reported(pool, hit, place)
     columns = (
         [pool.documents[number].id for number in document.tolist()],
         starts,
@@ -88,30 +91,36 @@ def annotations_at(
         (score[candidate] if own is None else own[hit]).tolist(),
         names,
         types,
-        negated,
-        names_for(pool.index, hits.name[hit]),
+        negations(flags),
+        matched,
         repeat(None),
         repeat(None),
         _runners_up(pool, hit, place, score) if rivals else repeat(()),
         [tuple(compress(pool.members, row)) for row in pool.votes[candidate].tolist()],
     )
-    found = list(map(new_annotation, zip(*columns, strict=False)))
+    found = with_context(list(map(new_annotation, zip(*columns, strict=False))), flags)
     set_attributes(found, **{name: v[candidate].tolist() for name, v in attributes.items() if v is not None})
     return found
 
 
-def _negated(pool: Pool, hit: np.ndarray, place: np.ndarray, by_rule: np.ndarray) -> list[bool | None]:
-    """Negated if our rules or any tool say so: many tools write "not negated" when they never checked."""
-    spanned = pool.hits.start[hit] >= 0
-    said = (pool.hits.negated > 0).nonzero()[0]
-    reported = set(zip(pool.candidate[said].tolist(), place[said].tolist(), strict=True))
-    mentions = zip(pool.candidate[hit].tolist(), place[hit].tolist(), strict=True)
-    ours = np.where(spanned, by_rule, None).tolist()  # type: ignore[call-overload]
-    return (
-        [mention in reported or rule for mention, rule in zip(mentions, ours, strict=True)]
-        if reported
-        else ours
-    )
+def _context(pool: Pool, hit: np.ndarray, matched: list[str]) -> np.ndarray:
+    """A loose match may take in a denial that its name lacks, as "no fever" would for fever."""
+    hits, reader = pool.hits, pool.setup.context
+    names = pool.hits_by(lambda member: member.decisive)[hit]
+    names[~names] = reader.are_denials(list(compress(matched, (~names).tolist())))
+    texts = [item.text for item in pool.documents]
+    return reader.of_spans(texts, hits.document[hit], hits.start[hit], hits.end[hit], names)
+
+
+def _reported(pool: Pool, hit: np.ndarray, place: np.ndarray) -> np.ndarray:
+    """The flags that any member set on these mentions. Many tools write "not negated" without checking."""
+    flags = (pool.hits.context | NEGATED * (pool.hits.negated > 0)).astype(np.uint8)
+    if not flags.any():
+        return flags[hit]
+    order = np.lexsort((place, pool.candidate))
+    offsets = run_offsets(pool.candidate[order], place[order])
+    flags[order] = np.bitwise_or.reduceat(flags[order], offsets[:-1]).repeat(np.diff(offsets))
+    return flags[hit]
 
 
 def _runners_up(

@@ -15,6 +15,7 @@ from rysann.arrays import locate, owners, pair_keys, run_offsets
 from rysann.documents import Document
 from rysann.exclusion import Exclusion
 from rysann.parameters import Parameters
+from rysann.text.context.reader import ContextReader
 from rysann.vocabulary.index import Index
 from rysann.vocabulary.vocabulary import Vocabulary, index_of
 
@@ -30,6 +31,7 @@ class Setup:
     learners: tuple[str, ...]
     nested: bool = False
     excluded: Exclusion = Exclusion()
+    context: ContextReader = field(default_factory=ContextReader, compare=False)
 
 
 @dataclass(frozen=True, eq=False)

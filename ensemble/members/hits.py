@@ -32,6 +32,7 @@ class Hits(Columns):
     voted: np.ndarray
     name: np.ndarray
     negated: np.ndarray
+    context: np.ndarray  # the other flags of context that the member reports
     member: np.ndarray
     details: np.ndarray
 
@@ -48,14 +49,15 @@ def new_hits(
     voted: Any = True,
     name: Any = -1,
     negated: Any = -1,
+    context: Any = 0,
     **details: Any,
 ) -> Hits:
     size = len(concept)
     table = np.zeros((size, len(DETAILS)), np.float32)
     for detail, values in details.items():
         table[:, DETAILS.index(detail)] = values
-    columns = (document, start, end, concept, score, voted, name, negated, 0)
-    types = (np.int64, np.int64, np.int64, np.int64, np.float64, bool, np.int32, np.int8, np.int16)
+    columns = (document, start, end, concept, score, voted, name, negated, context, 0)
+    types = (np.int64, np.int64, np.int64, np.int64, np.float64, bool, np.int32, np.int8, np.uint8, np.int16)
     return Hits(*(np.full(size, column, kind) for column, kind in zip(columns, types, strict=True)), table)  # type: ignore[call-arg]
 
 

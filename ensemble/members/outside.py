@@ -9,6 +9,7 @@ from ensemble.members.hits import Hits, new_hits, no_hits
 from ensemble.members.protocol import Member
 from rysann.documents import Document
 from rysann.errors import InputError
+from rysann.text.context.reader import flags_of
 from rysann.vocabulary.index import Index
 from rysann.vocabulary.vocabulary import concept_numbers
 
@@ -32,8 +33,9 @@ def outside_hits(member: Member, documents: Sequence[Document], index: Index) ->
     start, end, negation = (
         np.nan_to_num(np.array(column, float), nan=-1) for column in (starts, ends, negated)
     )
+    context = [flags_of(getattr(each, "__dict__", {})) for each in found]
     hits = new_hits(
-        list(map(places.get, doc_ids)), start, end, list(map(numbers.get, ids)), scores, negated=negation
+        list(map(places.get, doc_ids)), start, end, list(map(numbers.get, ids)), scores, negated=negation, context=context
     )
     lengths = np.array([len(document.text) for document in documents])[hits.document]
     spanless = (hits.start == -1) & (hits.end == -1)

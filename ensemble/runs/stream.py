@@ -3,6 +3,7 @@
 import io
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from copy import copy
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, TextIO
@@ -67,6 +68,10 @@ def run(
     # Saved output is large, so a worker gets only its batch's share.
     saved = [tool for tool in ensemble.tools if isinstance(tool, ToolOutput)]
     bare = ensemble.with_tools([t.restricted([]) if isinstance(t, ToolOutput) else t for t in ensemble.tools])
+    # Each worker would warn of foreign text, so they report it, and this process warns.
+    bare.core = copy(ensemble.core)
+    bare.core.context = copy(ensemble.core.context)
+    bare.core.context.muted = True
     # A table has a row for each annotation, so a long document's rows need not wait for each other.
     by_rows = writer is annotation_table.write and not ensemble.tools
     tasks = (
@@ -101,7 +106,9 @@ def run(
 
     answers = ordered_map(partial(_annotate, bare, writer), sending(), jobs=jobs, scheduler=scheduler)
     unrecorded = []
-    for counts, output in answers:
+    for counts, output, foreign in answers:
+        if foreign:
+            ensemble.core.context.note_foreign()
         task = sent.popleft()
         unrecorded.append((task, counts, output))
         # A short batch waits for the next, so a small run leaves no progress file behind.
@@ -113,7 +120,7 @@ def run(
         yield finished(task, counts, output)
 
 
-def _annotate(ensemble: Ensemble, writer: Writer | None, task: _Task) -> tuple[list[int], Any]:
+def _annotate(ensemble: Ensemble, writer: Writer | None, task: _Task) -> tuple[list[int], Any, bool]:
     documents, shares, piece = task
     if shares:
         by_name = {share.name: share for share in shares}
@@ -129,10 +136,10 @@ def _annotate(ensemble: Ensemble, writer: Writer | None, task: _Task) -> tuple[l
         found[annotation.doc_id].append(annotation)
     counts = [len(annotations) for annotations in found.values()]
     if writer is None:
-        return counts, list(chain.from_iterable(found.values()))
+        return counts, list(chain.from_iterable(found.values())), ensemble.core.context.met_foreign
     out = io.StringIO()
     writer(out, zip(documents, found.values(), strict=True))
-    return counts, out.getvalue()
+    return counts, out.getvalue(), ensemble.core.context.met_foreign
 
 
 def _key(task: _Task) -> str:

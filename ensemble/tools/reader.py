@@ -19,7 +19,7 @@ class Mention(NamedTuple):
     `parts` has several spans if the mention is discontinuous, and none if the tool gave no place.
     `text` is what the tool says they cover, or empty. `concept_id` is empty if it linked nothing.
     `other_ids` are tried if `concept_id` is not in the vocabulary. `origin` is where the mention's passage
-    starts, in case the tool counts from there.
+    starts, in case the tool counts from there. `context` has attributes such as ("certainty", "possible").
     """
 
     parts: tuple[Span, ...]
@@ -29,6 +29,7 @@ class Mention(NamedTuple):
     negated: bool | None = None
     other_ids: tuple[str, ...] = ()
     origin: int = 0
+    context: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass

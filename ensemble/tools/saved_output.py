@@ -223,7 +223,7 @@ def _vote(
     report: ToolReport,
 ) -> None:
     doc_id, text = item.document.id, item.document.text
-    for (parts, _, written, score, negated, other_ids, _), place in zip(
+    for (parts, _, written, score, negated, other_ids, _, context), place in zip(
         item.mentions, item.places, strict=True
     ):
         if not written:
@@ -250,7 +250,9 @@ def _vote(
                 report.repaired[repair] = report.repaired.get(repair, 0) + 1
             else:
                 report.matched += 1
+        if context:
+            vote = vote._replace(**dict(context))
         earlier = votes.setdefault(key, vote)
         if earlier is not vote:
             negated = earlier.negated if negated is None else negated or bool(earlier.negated)
-            votes[key] = earlier._replace(score=max(score, earlier.score), negated=negated)
+            votes[key] = earlier._replace(score=max(score, earlier.score), negated=negated, **dict(context))

@@ -1,1 +1,1 @@
-"""Tokens, normal forms, abbreviations and negation."""
+"""Tokens, normal forms, abbreviations, layout and context."""

@@ -9,7 +9,7 @@ from ensemble.members.meaning.names import name_vectors
 from ensemble.members.stems import outermost
 from ensemble.members.windows import runs
 from rysann.arrays import offsets_of, owners, ranges, run_offsets, run_starts
-from rysann.text.sections import sections
+from rysann.text.layout import marks_of, sections
 
 _LONGEST_RUN, _LONGEST_CLAUSE, _LONGEST_HEADING, _LONGEST_BODY = 3, 6, 3, 60  # content words
 _NEAREST = 3
@@ -18,8 +18,7 @@ _LEAST, _SURE, _GAIN = 0.7, 0.85, 0.05  # cosines; the last is what the heading 
 
 def heading_hits(batch: Batch) -> Hits:
     tokens, content, index = batch.tokens, batch.content, batch.index
-    places = tokens.start[content.token]
-    head, body, stop = places.searchsorted(sections(tokens.text)).T
+    head, body, stop = content.token.searchsorted(sections(marks_of(tokens)))
     short = (body - head <= _LONGEST_HEADING) & (body > head) & (stop - body <= _LONGEST_BODY)
     head, body, stop = head[short], body[short], stop[short]
     if not len(head):

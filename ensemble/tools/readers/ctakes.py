@@ -11,16 +11,26 @@ from rysann.formats.syntax.values import TRUTH
 
 _XMI_ID = "{http://www.omg.org/XMI}id"
 _POLARITY = {"-1": True, "-1.0": True, "1": False, "1.0": False}
+_FLAGS = {
+    "uncertainty": ("certainty", "possible"),
+    "historyOf": ("temporality", "historical"),
+    "conditional": ("temporality", "hypothetical"),
+}
+_OTHER_SUBJECTS = ("family_member", "donor_family_member", "donor_other", "other")
 _TABLE_HEADER = re.compile(r"\s*Semantic Group *([|,\t]) *Semantic Type[^\n]*\n?", re.IGNORECASE)
 _LAST_COLUMN = re.compile(r"Document Text\W*$", re.IGNORECASE)
 
 
 def _mention(
-    parts: tuple[Span], text: str, concept: Mapping[str, Any], polarity: object, score: float = 1.0
+    parts: tuple[Span], text: str, concept: Mapping[str, Any], said: Mapping[str, Any], score: float = 1.0
 ) -> Mention:
     code = ":".join(filter(None, [concept.get("codingScheme"), concept.get("code")]))
     others = (code,) if concept.get("code") else ()
-    return Mention(parts, text, concept.get("cui") or code, score, _POLARITY.get(str(polarity)), others)
+    context = [pair for name, pair in _FLAGS.items() if str(said.get(name)).lower() in ("1", "true")]
+    if str(said.get("subject")).lower() in _OTHER_SUBJECTS:
+        context.append(("experiencer", "other"))
+    negated = _POLARITY.get(str(said.get("polarity")))
+    return Mention(parts, text, concept.get("cui") or code, score, negated, others, context=tuple(context))
 
 
 def _type_name(element: Any) -> str:
@@ -57,7 +67,7 @@ def _read_cas(source: Source) -> list[Record]:
             parts = span(element.get("begin", 0), element.attrib["end"])
             score = number(concept.get("score", 0)) if scored else 1.0
             view = views.setdefault(element.get("sofa") or element.get("_ref_sofa"), [])
-            view.append(_mention(parts, "", concept.attrib, element.get("polarity"), score))
+            view.append(_mention(parts, "", concept.attrib, element.attrib, score))
     doc_id = next(ids, "")
     records = [
         Record(doc_id, mentions, by_id[sofa].get("sofaString", "")) for sofa, mentions in views.items()
@@ -72,7 +82,7 @@ def _is_rest_result(value: Any) -> bool:
 def _read_rest(source: Source) -> Iterator[Record]:
     for doc_id, groups in each_result(source, _is_rest_result):
         mentions = [
-            _mention(span(found["begin"], found["end"]), found["text"], concept, found.get("polarity"))
+            _mention(span(found["begin"], found["end"]), found["text"], concept, found)
             for group in groups.values()
             if isinstance(group, list)
             for found in group
@@ -98,7 +108,7 @@ def _read_table(source: Source) -> list[Record]:
     cell = rf" *{re.escape(header[1])} *"
     flag = "(?:true|false)"
     row = re.compile(
-        rf"^.*?\b(\d+),(\d+){cell}({flag}){cell}{flag}{cell}{flag}{cell}(.*?){re.escape(header[1])}",
+        rf"^.*?\b(\d+),(\d+){cell}({flag}){cell}({flag}){cell}{flag}{cell}(.*?){re.escape(header[1])}",
         re.MULTILINE | re.IGNORECASE,
     )
     rows = list(row.finditer(content, header.end()))
@@ -117,7 +127,8 @@ def _read_table(source: Source) -> list[Record]:
             line = content.count("\n", 0, found.start()) + 1
             raise source.error("malformed cTAKES table: this row or the next is broken", line)
         negated = found[3].lower() == "true"
-        mentions += [Mention(parts, text, cui.strip(), negated=negated) for cui in found[4].split(";")]
+        context = (_FLAGS["uncertainty"],) * (found[4].lower() == "true")
+        mentions += [Mention(parts, text, cui.strip(), negated=negated, context=context) for cui in found[5].split(";")]
     return [Record("", mentions)]
 
 

@@ -21,6 +21,7 @@ _NUMBERED = {"gene": "NCBIGene", "species": "NCBITaxon"}
 _OGER_NOTE = re.compile(r"[^\t]*\t[^\t]*\t([^\t]+)\t([^\t]*)")
 # MetaMapLite writes these as brat references too.
 _PROPERTIES = ("Negated", "Score", "SemanticType", "Source", "Temporality")
+_CONTEXT = ("experiencer", "certainty", "temporality")
 _COLUMNS = ("doc_id", "start", "end", "text", "concept_id", "score", "negated")
 
 
@@ -100,7 +101,8 @@ def _is_table(source: Source) -> bool:
 def _read_table(source: Source) -> list[Record]:
     def mention(row: Annotation) -> Mention:
         parts = () if row.start is None or row.end is None else ((row.start, row.end),)
-        return Mention(parts, row.text, row.concept_id, row.score, row.negated)
+        context = tuple((name, getattr(row, name)) for name in _CONTEXT if getattr(row, name))
+        return Mention(parts, row.text, row.concept_id, row.score, row.negated, context=context)
 
     return by_document((row.doc_id, mention(row)) for _, row in annotation_table.parse(source, _COLUMNS))
 

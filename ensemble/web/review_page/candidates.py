@@ -7,7 +7,7 @@ import numpy as np
 
 from ensemble.web.review_page.queue import KEPT, SKIPPED
 from ensemble.web.review_page.review import Review
-from rysann.annotator import is_negated
+from rysann.text.context.reader import negations
 from rysann.vocabulary.vocabulary import describe, index_of
 
 View = dict[str, Any]
@@ -61,8 +61,9 @@ def _proposed(review: Review, place: int, asked: int | None, named: list[int]) -
     kept = likely | ((~likely).cumsum() <= _MOST_UNLIKELY)
     rows, likely = rows[kept], likely[kept]
     spans = [ranking.spans[ranking.offsets[row] : ranking.offsets[row + 1]] for row in rows]
-    starts = np.concatenate([np.zeros(0, int), *(found[:, 0] for found in spans)])
-    by_rule = iter(is_negated(review.form.documents[place].text, starts).tolist())
+    start, end, _ = np.concatenate([np.zeros((0, 3), int), *spans]).T
+    flags = review.ensemble.core.context.of_spans([review.form.documents[place].text], 0 * start, start, end)
+    by_rule = iter(negations(flags))
     concepts = describe(index_of(review.vocabulary), ranking.concept[rows].astype(int))
     return [
         {

@@ -129,7 +129,7 @@ class Spot(BaseModel):
     start: int
     end: int
     text: str
-    negated: bool
+    negated: bool | None
     candidates: list[Reading] = Field(description="Best first.")
 
 

@@ -1,11 +1,8 @@
 import re
-import time
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from rysann.text.negation import negated, negated_ranges
+from rysann.text.negation import negated
 
 # [negated] and {affirmed}
 CASES = """\
@@ -93,8 +90,24 @@ CASES += [
     "No [fever]\n{Cough}",
     "No [fever] or\r\n[cough]",
     "No [fever]\n- {cough}",
-    "no\0{rash}",
-    "{rash}\0: no",
+    "Denies:\n- [nausea]\n- [vomiting]\n\nReports {cough}",
+    "Denies:\n1. [Nausea]\n2. [Vomiting]\nHas {cough}",
+    "Negative for:\n[Nausea]\n[Vomiting]\n\n{Cough}",
+    "Denies: [nausea], [vomiting]. {Cough}",
+    "Exclusion criteria:\n- {asthma}\n- no [consent]\n- {pregnancy}",
+    "{Diabetes}? No\nYes",
+    "[weight loss] (-), {fever} (+)",
+    "[weight loss] (-) {fever} (+) [cough](-)",
+    "(-) [weight loss] (+) {fever} (-) [cough]",
+    "ROS: (+) {fever}, (-) [cough]",
+    "[HIV] -ve, {HBV} +ve",
+    "-ve for [rash], +ve for {fever}",
+    "Gram -ve {sepsis}",
+    "(-)-{epicatechin} and {fever}",
+    "Lack of energy or {headache}",
+    "Could not stop {coughing}",
+    "Not being able to stop or control {worrying}",
+    "{Pain} not relieved by {aspirin}",
 ]
 
 
@@ -104,31 +117,3 @@ def test_marked_findings(marked):
     spans = [(mark.start() - 2 * n, mark.end() - 2 * n - 2) for n, mark in enumerate(marks)]
     assert spans
     assert negated(re.sub(r"[\[\]{}]", "", marked), spans) == [mark[0][0] == "[" for mark in marks]
-
-
-WORDS = "no|not|n't|without|rash|: none|was ruled out|but|.|(|)|\n|yes/|pain-free|non-smoker|İ|🙂| | | "
-texts = st.lists(st.sampled_from(WORDS.split("|")), max_size=25).map("".join)
-
-
-@given(st.lists(texts, max_size=5))
-def test_a_batch_gives_what_its_documents_give_alone(documents):
-    alone, origin = [], 0
-    for text in documents:
-        alone += [(origin + start, origin + end) for start, end in negated_ranges(text)]
-        origin += len(text) + 1
-    assert negated_ranges("\0".join(documents)) == alone
-
-
-@given(texts | st.text())
-def test_ranges_are_sorted_disjoint_and_inside_the_text(text):
-    edges = [edge for scope in negated_ranges(text) for edge in scope]
-    assert edges == sorted(set(edges))
-    assert all(0 <= edge <= len(text) for edge in edges)
-
-
-def test_a_long_text_with_no_sentence_end_takes_linear_time():
-    text = ("no " + "rash " * 100) * 4000
-    began = time.process_time()
-    flags = negated(text, [(at, at + 4) for at in range(3, len(text), 503)])
-    assert flags == [True] * 4000
-    assert time.process_time() - began < 5

@@ -1,0 +1,122 @@
+"""The context of mentions, as flags and as the fields of annotations."""
+
+import logging
+from collections import deque
+from collections.abc import Mapping, Sequence
+from itertools import repeat
+
+import numpy as np
+
+from rysann.documents import Annotation
+from rysann.text.context.language import foreign
+from rysann.text.context.scopes import denies, scopes
+from rysann.text.context.triggers import (
+    HISTORICAL,
+    HYPOTHETICAL,
+    NEGATED,
+    OTHER,
+    POSSIBLE,
+    Triggers,
+    as_lists,
+    as_rules,
+    table_of,
+)
+from rysann.text.tokens import Tokens, tokenize
+
+log = logging.getLogger("rysann")
+
+UNREAD = 32  # beside the kinds: the mention has no span, or its text is not English
+# Each attribute's usual value, and the others by their flags. A later one overrides an earlier one.
+_VALUES = {
+    "experiencer": ("patient", {OTHER: "other"}),
+    "certainty": ("certain", {POSSIBLE: "possible"}),
+    "temporality": ("recent", {HISTORICAL: "historical", HYPOTHETICAL: "hypothetical"}),
+}
+
+
+class ContextReader:
+    """`triggers` adds to the shipped lists. It warns once of text that is not English, unless `muted`."""
+
+    def __init__(self, triggers: Triggers | None = None):
+        self._rules = as_rules(triggers)
+        self.triggers = as_lists(self._rules)
+        self.met_foreign = self.muted = False
+
+    def of_tokens(
+        self, tokens: Tokens, first: np.ndarray, last: np.ndarray, names: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The flags of the mentions first:last. A denial inside one that `names` marks is part of its name.
+
+        By default all are names. In any other mention, such a denial negates the mention.
+        """
+        if not len(first):
+            return np.zeros(0, np.uint8)
+        named = slice(None) if names is None else names
+        held = scopes(tokens, table_of(self._rules), first[named], last[named])
+        flags = held[first]
+        if names is not None:
+            flags |= held[last - 1] & np.where(names, 0, NEGATED).astype(np.uint8)
+        unread = foreign(tokens)[tokens.document[first]]
+        if unread.any():
+            flags[unread] = UNREAD
+            self.note_foreign()
+        return flags
+
+    def of_spans(
+        self,
+        texts: Sequence[str],
+        document: np.ndarray,
+        start: np.ndarray,
+        end: np.ndarray,
+        names: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """As `of_tokens`, for offsets within each text. A start of -1 is no span."""
+        tokens = tokenize(texts)
+        origin = tokens.origins[document]
+        first, last = tokens.end.searchsorted(origin + start, "right"), tokens.start.searchsorted(origin + end)
+        rows = (start >= 0) & (first < last)
+        flags = np.where(start < 0, UNREAD, 0).astype(np.uint8)
+        flags[rows] = self.of_tokens(tokens, first[rows], last[rows], None if names is None else names[rows])
+        return flags
+
+    def are_denials(self, names: Sequence[str]) -> np.ndarray:
+        """Which names hold a denial, as "absent speech" does."""
+        return denies(tokenize(names), table_of(self._rules))
+
+    def note_foreign(self) -> None:
+        if not (self.met_foreign or self.muted):
+            log.warning("Some text is not English, so its negation and other context are left empty")
+        self.met_foreign = True
+
+
+def _attributes(flags: int) -> dict[str, str]:
+    values = {} if flags & UNREAD else {name: usual for name, (usual, _) in _VALUES.items()}
+    for name, (_, others) in _VALUES.items():
+        values |= {name: value for flag, value in others.items() if flags & flag}
+    return values
+
+
+_ATTRIBUTES = np.array([_attributes(flags) for flags in range(2 * UNREAD)], object)
+_NEGATIONS = np.array([bool(flags & NEGATED) or (None if flags & UNREAD else False) for flags in range(2 * UNREAD)])
+
+
+def negations(flags: np.ndarray) -> list[bool | None]:
+    return _NEGATIONS[flags].tolist()
+
+
+def with_context(annotations: list[Annotation], flags: np.ndarray) -> list[Annotation]:
+    """For annotations that were just made, and have no attributes yet. One call each keeps the core fast."""
+    values = map(dict.copy, _ATTRIBUTES[flags].tolist())
+    deque(map(object.__setattr__, annotations, repeat("__dict__"), values), 0)
+    return annotations
+
+
+def flags_of(attributes: Mapping[str, object]) -> int:
+    if not attributes:
+        return 0
+    return sum(
+        flag
+        for name, (_, others) in _VALUES.items()
+        for flag, value in others.items()
+        if attributes.get(name) == value
+    )
