@@ -27,8 +27,8 @@ from rysann.formats.frames import as_documents
 from rysann.parameters import in_force, stored_form
 from rysann.pipeline.portions import in_portions, wording, wording_and_form
 from rysann.progress import track
-from rysann.vocabulary.vocabulary import index_of
 from rysann.text.context.triggers import Triggers
+from rysann.vocabulary.vocabulary import index_of
 
 log = logging.getLogger("rysann")
 

@@ -9,7 +9,6 @@ from rysann.annotator import cards_for, collector_paused, names_for, new_annotat
 from rysann.arrays import kernel, offsets_of, pair_keys, ranges, run_offsets, run_starts
 from rysann.documents import Annotation, RunnerUp, set_attributes
 from rysann.text.context.reader import negations, with_context
-from rysann.text.context.triggers import NEGATED
 
 _RUNNERS_UP = 3
 
@@ -114,7 +113,7 @@ def _context(pool: Pool, hit: np.ndarray, matched: list[str]) -> np.ndarray:
 
 def _reported(pool: Pool, hit: np.ndarray, place: np.ndarray) -> np.ndarray:
     """The flags that any member set on these mentions. Many tools write "not negated" without checking."""
-    flags = (pool.hits.context | NEGATED * (pool.hits.negated > 0)).astype(np.uint8)
+    flags = pool.hits.flags
     if not flags.any():
         return flags[hit]
     order = np.lexsort((place, pool.candidate))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rysann.arrays import Columns
+from rysann.text.context.triggers import NEGATED
 from rysann.text.tokens import Tokens
 
 # What a built-in member knows about a match, beside its score. Zero where it does not apply.
@@ -35,6 +36,10 @@ class Hits(Columns):
     context: np.ndarray  # the other flags of context that the member reports
     member: np.ndarray
     details: np.ndarray
+
+    @property
+    def flags(self) -> np.ndarray:
+        return (self.context | NEGATED * (self.negated > 0)).astype(np.uint8)
 
     def by(self, member: int) -> "Hits":
         return replace(self, member=np.full(len(self), member, np.int16))

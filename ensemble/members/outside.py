@@ -35,7 +35,13 @@ def outside_hits(member: Member, documents: Sequence[Document], index: Index) ->
     )
     context = [flags_of(getattr(each, "__dict__", {})) for each in found]
     hits = new_hits(
-        list(map(places.get, doc_ids)), start, end, list(map(numbers.get, ids)), scores, negated=negation, context=context
+        list(map(places.get, doc_ids)),
+        start,
+        end,
+        list(map(numbers.get, ids)),
+        scores,
+        negated=negation,
+        context=context,
     )
     lengths = np.array([len(document.text) for document in documents])[hits.document]
     spanless = (hits.start == -1) & (hits.end == -1)

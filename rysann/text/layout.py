@@ -14,7 +14,24 @@ BROKEN, LINE, BLANK, BULLET, LABEL, TITLE, EDGE = (1 << bit for bit in range(9, 
 MINUS_AFTER, MINUS_BEFORE, SIGN = (1 << bit for bit in range(16, 19))
 _LONGEST_LABEL = 6  # tokens
 
-_CHARACTERS = ("\0", " ", "\n", ",", ":=", "?", ".;!", "([", ")]", "•▪●◦·", "-‐‑–—−", "*", "/", "+", "'’", "0123456789")
+_CHARACTERS = (
+    "\0",
+    " ",
+    "\n",
+    ",",
+    ":=",
+    "?",
+    ".;!",
+    "([",
+    ")]",
+    "•▪●◦·",
+    "-‐‑–—−",
+    "*",
+    "/",
+    "+",
+    "'’",
+    "0123456789",
+)
 _NUL, _SPACE, _NEWLINE, _COMMA, _COLON, _QUERY, _STOP, _OPEN = range(1, 9)
 _CLOSE, _BULLET, _DASH, _STAR, _SLASH, _PLUS, _QUOTE, _DIGIT = range(9, 17)
 _CLASSES = np.zeros(0x2600, np.uint8)
@@ -100,7 +117,12 @@ def _structure(marks: np.ndarray, flags: np.ndarray, gaps: np.ndarray) -> None:
         if not mark & (COMMA | STOP | BROKEN | EDGE | BULLET):
             continue
         after = marks[token + 1]
-        if mark & (BROKEN | EDGE) and flags[token] & NUMBER and after & (STOP | CLOSE) and not after & (BROKEN | EDGE):
+        if (
+            mark & (BROKEN | EDGE)
+            and flags[token] & NUMBER
+            and after & (STOP | CLOSE)
+            and not after & (BROKEN | EDGE)
+        ):
             mark |= BULLET
             marks[token + 1] &= ~(STOP | CLOSE)
         capitals = True

@@ -128,7 +128,9 @@ def _read_table(source: Source) -> list[Record]:
             raise source.error("malformed cTAKES table: this row or the next is broken", line)
         negated = found[3].lower() == "true"
         context = (_FLAGS["uncertainty"],) * (found[4].lower() == "true")
-        mentions += [Mention(parts, text, cui.strip(), negated=negated, context=context) for cui in found[5].split(";")]
+        mentions += [
+            Mention(parts, text, cui.strip(), negated=negated, context=context) for cui in found[5].split(";")
+        ]
     return [Record("", mentions)]
 
 

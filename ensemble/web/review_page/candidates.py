@@ -7,7 +7,7 @@ import numpy as np
 
 from ensemble.web.review_page.queue import KEPT, SKIPPED
 from ensemble.web.review_page.review import Review
-from rysann.text.context.reader import negations
+from rysann.text.context.reader import attributes_of, negations
 from rysann.vocabulary.vocabulary import describe, index_of
 
 View = dict[str, Any]
@@ -63,7 +63,7 @@ def _proposed(review: Review, place: int, asked: int | None, named: list[int]) -
     spans = [ranking.spans[ranking.offsets[row] : ranking.offsets[row + 1]] for row in rows]
     start, end, _ = np.concatenate([np.zeros((0, 3), int), *spans]).T
     flags = review.ensemble.core.context.of_spans([review.form.documents[place].text], 0 * start, start, end)
-    by_rule = iter(negations(flags))
+    by_rule = iter(flags)
     concepts = describe(index_of(review.vocabulary), ranking.concept[rows].astype(int))
     return [
         {
@@ -79,12 +79,18 @@ def _proposed(review: Review, place: int, asked: int | None, named: list[int]) -
             "asked": row == asked,
             "votes": [name for name, voted in zip(ranking.members, ranking.votes[row], strict=True) if voted],
             "reused_from": ranking.reused_from.get(row, ""),
-            "spans": [
-                {"start": a, "end": b, "negated": next(by_rule) or said > 0} for a, b, said in found.tolist()
-            ],
+            **_mentions(found, np.fromiter(by_rule, int, len(found)) | found[:, 2]),
         }
         for c, row, shown, found in zip(concepts, rows.tolist(), likely.tolist(), spans, strict=True)
     ]
+
+
+def _mentions(spans: np.ndarray, flags: np.ndarray) -> View:
+    places = zip(spans.tolist(), negations(flags), strict=True)
+    return {
+        "spans": [{"start": start, "end": end, "negated": negated} for (start, end, _), negated in places],
+        "contexts": list(map(attributes_of, flags.tolist())),
+    }
 
 
 def _unproposed(review: Review, place: int, id: str, number: int) -> View:
@@ -95,4 +101,4 @@ def _unproposed(review: Review, place: int, id: str, number: int) -> View:
         name = getattr(review.entries(place).get(id), "name", "") or review.concepts.name(id) or id
         about = {"name": name, "types": (), "definition": f"Not a code of {review.vocabulary.title}."}
     unranked = {"probability": None, "proposed": False, "likely": True, "asked": False, "reused_from": ""}
-    return {"id": id, **about, **unranked, "votes": [], "spans": []}
+    return {"id": id, **about, **unranked, "votes": [], "spans": [], "contexts": []}

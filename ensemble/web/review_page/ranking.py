@@ -24,9 +24,9 @@ Pairs = Collection[tuple[str, str]]
 class Ranking:
     """Candidates in order of document and concept. Candidate i has the `spans` offsets[i]:offsets[i + 1].
 
-    A span is its start, its end, and whether a tool marked it as negated. `ready` says which questions the
-    members have seen. `model` is None until judgements have trained one, and `problem` says why they could
-    not.
+    A span is its start, its end, and the flags of context that a member set. `ready` says which questions
+    the members have seen. `model` is None until judgements have trained one, and `problem` says why they
+    could not.
     """
 
     members: tuple[str, ...]
@@ -56,7 +56,7 @@ class Ranking:
         pool, lent = decision.pool, decision.reused_from
         hit = np.sort(best_mentions(pool, np.arange(len(pool))))
         hit = hit[pool.hits.start[hit] >= 0]
-        spans = np.column_stack([pool.hits.start[hit], pool.hits.end[hit], pool.hits.negated[hit]])
+        spans = np.column_stack([pool.hits.start[hit], pool.hits.end[hit], pool.hits.flags[hit]])
         return cls(
             pool.members,
             np.ones(len(pool.documents), bool),

@@ -130,6 +130,9 @@ class Spot(BaseModel):
     end: int
     text: str
     negated: bool | None
+    experiencer: str = ""
+    certainty: str = ""
+    temporality: str = ""
     candidates: list[Reading] = Field(description="Best first.")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rysann import Annotator, Document
 from rysann.annotator import analyse, cards_for, names_for
-from rysann.text.context.reader import negations
+from rysann.text.context.reader import attributes_of, negations
 from rysann.vocabulary.vocabulary import index_of
 
 THRESHOLDS = ("min_support", "min_norm", "max_uncertainty", "min_strength")
@@ -28,7 +28,8 @@ def explain(core: Annotator, text: str, thresholds: Mapping[str, Any]) -> list[d
     places.sort(key=lambda p: (p[0], -p[1], p not in chosen, -scores.support[p[2]], p[2]))
     first, last, rows = np.array(places, np.int64).reshape(-1, 3).T
     ids, names, _ = cards_for(index, readings.concept[rows])
-    matched, negated = names_for(index, readings.name[rows]), negations(core.context.of_tokens(tokens, first, last))
+    matched, flags = names_for(index, readings.name[rows]), core.context.of_tokens(tokens, first, last)
+    negated = negations(flags)
     measures = {name: getattr(scores, name) for name in ("support", "norm", "uncertainty", "strength")}
     failures = (
         scores.support <= limits.min_support,
@@ -40,6 +41,7 @@ def explain(core: Annotator, text: str, thresholds: Mapping[str, Any]) -> list[d
     for at, row in enumerate(rows):
         start, end = int(tokens.start[first[at]]), int(tokens.end[last[at] - 1])
         spot = {"start": start, "end": end, "text": text[start:end], "negated": negated[at]}
+        spot |= attributes_of(flags[at])
         spots.setdefault((start, end), {**spot, "candidates": []})["candidates"].append(
             {
                 "concept_id": ids[at],

@@ -6,6 +6,19 @@ export const figure = (number) => number.toLocaleString("en");
 export const count = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const tag = (text, kind = "") => element("span", { className: `tag ${kind}` }, text);
 
+const CONTEXTS = [
+  ["negated", true, "Negated", "bad"],
+  ["certainty", "possible", "Possible", "warn"],
+  ["temporality", "historical", "Historical", "warn"],
+  ["temporality", "hypothetical", "Hypothetical", "warn"],
+  ["experiencer", "other", "Other person", "warn"],
+];
+
+// A tag for each kind of context that all of these mentions share.
+export const contextTags = (mentions) =>
+  CONTEXTS.filter(([field, value]) => mentions.length > 0 && mentions.every((mention) => mention[field] === value))
+    .flatMap(([, , text, kind]) => [" ", tag(text, kind)]);
+
 export function element(name, properties = {}, ...children) {
   return fill(Object.assign(document.createElement(name), properties), ...children);
 }

@@ -8,15 +8,16 @@ from rysann.text.tokens import FUNCTION, GLUED, UPPER, Tokens
 
 # Of German, French, Spanish, Portuguese, Italian, Dutch, the Nordic languages, Polish and Turkish. Words that
 # English names borrow, such as the de of "de novo", are left out.
-_FOREIGN = """der das dem ein eine einer einen im ist sind bei vom zum zur auf aus für sie ich er wie wird hat seit
-    le les des une est sont et dans pour sur aux il elle ou que qui ne pas vous el los las del una es y con sin por
-    para hay ha su se em um uma com sem os ao na di della che gli nel è een het niet bij zijn og och er är av på
-    til ei ja nie się jest bir için"""
+_FOREIGN = """der das dem ein eine einer einen im ist sind bei vom zum zur auf aus für sie ich er wie wird
+    hat seit le les des une est sont et dans pour sur aux il elle ou que qui ne pas vous el los las del una
+    es y con sin por para hay ha su se em um uma com sem os ao na di della che gli nel è een het niet bij
+    zijn og och er är av på til ei ja nie się jest bir için"""
 # One of these is enough.
-_TELLING = """kein keine keinen keiner nicht ohne und oder haben hatten wurde avec avez aucun aucune depuis êtes tiene
-    usted niega ningún ninguna paciente não você nessun nessuna senza paziente geen zonder heeft ikke ingen inte
-    utan uden brak yok"""
-_SHARED = "a an in is was of on no me so to do as i by for we her had also am my"  # other languages have them too
+_TELLING = """kein keine keinen keiner nicht ohne und oder haben hatten wurde avec avez aucun aucune depuis
+    êtes tiene usted niega ningún ninguna paciente não você nessun nessuna senza paziente geen zonder heeft
+    ikke ingen inte utan uden brak yok"""
+# Other languages have these too.
+_SHARED = "a an in is was of on no me so to do as i by for we her had also am my"
 _FIRST_OTHER_SCRIPT, _GREEK = "\u0400", ("\u0370", "\u03ff")
 
 
@@ -36,7 +37,10 @@ def foreign(tokens: Tokens) -> np.ndarray:
     if not tokens.text.isascii():
         for row in [row for row, word in enumerate(tokens.words) if word >= _GREEK[0]]:
             word = tokens.words[row]
-            greek[row], weights[row] = word[0] <= _GREEK[1], 2 * (word >= _FIRST_OTHER_SCRIPT and word.isalpha())
+            greek[row], weights[row] = (
+                word[0] <= _GREEK[1],
+                2 * (word >= _FIRST_OTHER_SCRIPT and word.isalpha()),
+            )
     marked = (weights.astype(bool) | greek)[tokens.word].nonzero()[0]
     # English uses Greek letters one or two at a time.
     spelled = greek[tokens.word[marked]] & (tokens.gap[marked] == GLUED) & greek[tokens.word[marked - 1]]

@@ -73,7 +73,10 @@ class ContextReader:
         """As `of_tokens`, for offsets within each text. A start of -1 is no span."""
         tokens = tokenize(texts)
         origin = tokens.origins[document]
-        first, last = tokens.end.searchsorted(origin + start, "right"), tokens.start.searchsorted(origin + end)
+        first, last = (
+            tokens.end.searchsorted(origin + start, "right"),
+            tokens.start.searchsorted(origin + end),
+        )
         rows = (start >= 0) & (first < last)
         flags = np.where(start < 0, UNREAD, 0).astype(np.uint8)
         flags[rows] = self.of_tokens(tokens, first[rows], last[rows], None if names is None else names[rows])
@@ -89,15 +92,18 @@ class ContextReader:
         self.met_foreign = True
 
 
-def _attributes(flags: int) -> dict[str, str]:
+def attributes_of(flags: int) -> dict[str, str]:
     values = {} if flags & UNREAD else {name: usual for name, (usual, _) in _VALUES.items()}
     for name, (_, others) in _VALUES.items():
-        values |= {name: value for flag, value in others.items() if flags & flag}
+        for flag in filter(flags.__and__, others):
+            values[name] = others[flag]
     return values
 
 
-_ATTRIBUTES = np.array([_attributes(flags) for flags in range(2 * UNREAD)], object)
-_NEGATIONS = np.array([bool(flags & NEGATED) or (None if flags & UNREAD else False) for flags in range(2 * UNREAD)])
+_ATTRIBUTES = np.array([attributes_of(flags) for flags in range(2 * UNREAD)], object)
+_NEGATIONS = np.array(
+    [bool(flags & NEGATED) or (None if flags & UNREAD else False) for flags in range(2 * UNREAD)]
+)
 
 
 def negations(flags: np.ndarray) -> list[bool | None]:

@@ -74,7 +74,12 @@ def _find(
                     marks[free] &= ~mark.STOP
                 elif _fits(reach, lead, rules[row, 3], first, free, marks, gaps, flags):
                     stops[first] |= _HEADING * (reach == rule.SECTION)
-                    found[count, 0], found[count, 1], found[count, 2], found[count, 3] = first, free, kinds, row
+                    found[count, 0], found[count, 1], found[count, 2], found[count, 3] = (
+                        first,
+                        free,
+                        kinds,
+                        row,
+                    )
                     count += 1
         if first >= ignored:
             stops[first] |= stop
@@ -83,7 +88,14 @@ def _find(
 
 @kernel
 def _fits(
-    reach: int, lead: int, needs: int, first: int, last: int, marks: np.ndarray, gaps: np.ndarray, flags: np.ndarray
+    reach: int,
+    lead: int,
+    needs: int,
+    first: int,
+    last: int,
+    marks: np.ndarray,
+    gaps: np.ndarray,
+    flags: np.ndarray,
 ) -> bool:
     before, after = marks[first], marks[last]
     if gaps[first] == GLUED or gaps[last] == GLUED:
@@ -105,7 +117,13 @@ def _fits(
 
 @kernel
 def _spread(
-    found: np.ndarray, rules: np.ndarray, stops: np.ndarray, marks: np.ndarray, flags: np.ndarray, first: np.ndarray, last: np.ndarray
+    found: np.ndarray,
+    rules: np.ndarray,
+    stops: np.ndarray,
+    marks: np.ndarray,
+    flags: np.ndarray,
+    first: np.ndarray,
+    last: np.ndarray,
 ) -> np.ndarray:
     held = np.zeros(len(marks), np.uint8)
     # How far the names go that start at a token, and those that start before it.
@@ -132,9 +150,9 @@ def _spread(
                     continue
                 size = 1 if reach == rule.PREVIOUS and lead else _PHRASE if reach == rule.PREVIOUS else _BACK
                 _backward(held, kind, start, size, lead > 0, stops, marks)
-            elif not marks[end] & (mark.COMMA | mark.JOINED) and marks[start] & (mark.JOINED | mark.DASHED) != (
+            elif not marks[end] & (mark.COMMA | mark.JOINED) and marks[start] & (
                 mark.JOINED | mark.DASHED
-            ):
+            ) != (mark.JOINED | mark.DASHED):
                 _forward(held, kind, end, reach == rule.NEXT, stops, marks, flags)
     for token in range(len(marks)):
         if marks[token] & mark.MINUS_AFTER:
@@ -148,7 +166,13 @@ def _spread(
 
 @kernel
 def _forward(
-    held: np.ndarray, kind: int, start: int, short: bool, stops: np.ndarray, marks: np.ndarray, flags: np.ndarray
+    held: np.ndarray,
+    kind: int,
+    start: int,
+    short: bool,
+    stops: np.ndarray,
+    marks: np.ndarray,
+    flags: np.ndarray,
 ) -> None:
     """To the end of the clause, or of the list that it leads into. A stop in an aside ends only the aside."""
     limit = start + (_PHRASE if short else _NEAR if kind <= POSSIBLE else _FAR)
@@ -156,7 +180,10 @@ def _forward(
     depth, token = 0, start
     while token < limit and not marks[token] & mark.EDGE:
         here = marks[token]
-        if short and (here & (_CLOSES | mark.SIGN | mark.OPEN) or flags[token] & (FUNCTION | LINK | CONJUNCTION) == FUNCTION):
+        if short and (
+            here & (_CLOSES | mark.SIGN | mark.OPEN)
+            or flags[token] & (FUNCTION | LINK | CONJUNCTION) == FUNCTION
+        ):
             return
         leads = here & mark.BROKEN and (here & (mark.COLON | mark.STOP) == mark.COLON or token == start)
         if not listed and leads and here & (mark.COLON | mark.BULLET) and not here & mark.STOP:
@@ -169,7 +196,7 @@ def _forward(
             paused, depth = not here & mark.LINE, 0
         elif here & (mark.STOP | mark.BLANK | mark.SIGN) or (here & mark.LINE and not listed):
             return
-        elif here & mark.LABEL and token > start and (kind <= POSSIBLE or here & mark.LINE):
+        if here & mark.LABEL and token > start and not bulleted and (kind <= POSSIBLE or here & mark.LINE):
             return
         if here & mark.CLOSE:
             if not depth:

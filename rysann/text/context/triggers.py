@@ -36,7 +36,7 @@ Rules = tuple[tuple[str, str], ...]  # a list's title, and a phrase
 
 
 class Table(NamedTuple):
-    """Phrases and their beginnings, hashed. Slot s has the rules[begin[s]:end[s]], the most exacting first."""
+    """Phrases and their beginnings, hashed. Slot s has rules[begin[s]:end[s]], the most exacting first."""
 
     keys: np.ndarray
     begin: np.ndarray

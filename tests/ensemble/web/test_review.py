@@ -48,6 +48,7 @@ def test_a_candidate_comes_with_its_evidence(open_review, form):
     asthma = next(c for c in question(open_review(form), 1)["candidates"] if c["id"] == "X:1")
     assert (asthma["name"], asthma["definition"]) == ("Asthma", "A disease of the airways.")
     assert asthma["spans"] == [{"start": 11, "end": 17, "negated": False}]
+    assert [context["temporality"] for context in asthma["contexts"]] == ["historical"]
     assert "rysann" in asthma["votes"] and 0 < asthma["probability"] < 1
 
 

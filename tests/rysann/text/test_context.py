@@ -53,7 +53,14 @@ def test_a_denial_inside_a_name_denies_nothing():
 
 @pytest.mark.parametrize(
     "text",
-    [GERMAN, "Kein Asthma", "Le patient n'a pas d'asthma", "No hay asthma en el paciente", "无 asthma", "Нет asthma"],
+    [
+        GERMAN,
+        "Kein Asthma",
+        "Le patient n'a pas d'asthma",
+        "No hay asthma en el paciente",
+        "无 asthma",
+        "Нет asthma",
+    ],
 )
 def test_other_languages_get_no_flags_and_one_warning(text, caplog):
     annotator = Annotator()
@@ -63,7 +70,9 @@ def test_other_languages_get_no_flags_and_one_warning(text, caplog):
     assert caplog.text.count("not English") == 1
 
 
-@pytest.mark.parametrize("text", ["Café au lait spots, de novo", "Gilles de la Tourette", "DES, EST, αβ T cells"])
+@pytest.mark.parametrize(
+    "text", ["Café au lait spots, de novo", "Gilles de la Tourette", "DES, EST, αβ T cells"]
+)
 def test_borrowed_words_are_english(text):
     assert negated(text, [(0, 3)]) == [False]
 
@@ -84,7 +93,12 @@ def test_users_add_triggers_and_overrule_ours(tmp_path):
 
 @pytest.mark.parametrize(
     "text, message",
-    [("donor", "needs a title"), ("[denied]\nno", "a title has"), ("[other]\n{a|b", "braces"), ("[other]\n...", "words")],
+    [
+        ("donor", "needs a title"),
+        ("[denied]\nno", "a title has"),
+        ("[other]\n{a|b", "braces"),
+        ("[other]\n...", "words"),
+    ],
 )
 def test_a_bad_list_is_explained(tmp_path, text, message):
     (tmp_path / "mine.txt").write_text(text)
@@ -110,7 +124,8 @@ def test_what_ctakes_reports_is_kept(tmp_path):
     ]
 
 
-WORDS = "no|not|n't|rash|: none|:|was ruled out|but|.|(|)|(-)|(+)|\n|-|1|?|yes/|-free|family history|if|NO|🙂| | | "
+WORDS = "no|not|n't|rash|: none|:|was ruled out|but|.|(|)|(-)|(+)|\n|-|1|?|yes/|-free"
+WORDS += "|family history|if|NO|🙂| | | "
 texts = st.lists(st.sampled_from(WORDS.split("|")), max_size=12).map("".join)
 
 

@@ -1,6 +1,6 @@
 // The question card: its text, its candidates, and what confirming would do.
 
-import { $, bar, count, element, fill, highlighted, percent, say, tag } from "./common.js";
+import { $, bar, contextTags, count, element, fill, highlighted, percent, say, tag } from "./common.js";
 
 const ASKED = { informative: "Most informative", check: "Spot check" };
 const PAST = { accept: "Accepted", reject: "Rejected", skip: "Skipped" };
@@ -86,7 +86,7 @@ function row({ question, current, asked, route }, candidate, { select, judge, ex
     candidate.excluded && tag("Excluded", "bad"),
     id === asked && tag(ASKED[route], "warn"),
     before && tag(`${PAST[before]} before the change`, "warn"),
-    spans.length > 0 && spans.every((span) => span.negated) && tag("Negated", "bad"),
+    contextTags(spans.map((span, at) => ({ ...span, ...candidate.contexts[at] }))),
   );
   const voters = element(
     "p",

@@ -1,6 +1,6 @@
 // RysannMD's spots for a text, under thresholds that the reader moves.
 
-import { $, count, element, fill, get, highlighted, percent, post, say, tag } from "./common.js";
+import { $, contextTags, count, element, fill, get, highlighted, percent, post, say, tag } from "./common.js";
 
 const THRESHOLDS = {
   min_support: { measure: "support", title: "Least support", hint: "Evidence from the name and its context." },
@@ -43,8 +43,8 @@ const annotate = latestOnly(async () => {
     const { annotations } = await post("/api/annotate", { text: $("input").value });
     const concepts = [...new Map(annotations.map((found) => [found.concept_id, found])).values()];
     const item = ({ name, concept_id: id, score }) => {
-      const negated = annotations.every((found) => found.concept_id !== id || found.negated);
-      const about = element("span", {}, name, " ", element("code", {}, id), " ", negated && tag("Negated", "bad"));
+      const mentions = annotations.filter((found) => found.concept_id === id);
+      const about = element("span", {}, name, " ", element("code", {}, id), contextTags(mentions));
       return element("li", {}, about, element("strong", {}, percent(score)));
     };
     fill($("answer"), concepts.length ? concepts.map(item) : element("li", { className: "quiet" }, "No concept."));
@@ -70,7 +70,7 @@ function drawSpots(text, spots) {
 }
 
 function group(spot) {
-  const words = element("th", { scope: "rowgroup", rowSpan: spot.candidates.length }, spot.text, " ", spot.negated && tag("Negated", "bad"));
+  const words = element("th", { scope: "rowgroup", rowSpan: spot.candidates.length }, spot.text, contextTags([spot]));
   const rows = spot.candidates.map((candidate, place) => {
     const measures = Object.entries(THRESHOLDS).map(([name, { measure }]) =>
       element("td", { className: `measure ${candidate.failed.includes(name) ? "failed" : ""}` }, round(candidate[measure])),
