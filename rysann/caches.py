@@ -6,11 +6,14 @@ import os
 import shutil
 import stat
 import tempfile
+import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import platformdirs
+
+_FILES_KEPT, _DAYS_UNUSED = 16, 60
 
 
 def cache_folder() -> Path:
@@ -23,6 +26,15 @@ def cache_path(kind: str, name: str) -> Path:
     if os.environ.get("RYSANN_CACHE") or os.path.exists(path) or is_writable(path.parent):
         return path
     return spare_folder() / kind / name
+
+
+def clear_unused(new: Path) -> None:
+    """Delete the files of its kind that are past either limit. Whoever uses one touches it."""
+    with suppress(OSError):  # another process may be clearing too, and Windows keeps a file that is open
+        used = sorted(((p.stat().st_mtime, p) for p in new.parent.glob(f"*{new.suffix}")), reverse=True)
+        for rank, (when, path) in enumerate(used):
+            if rank >= _FILES_KEPT or time.time() - when > _DAYS_UNUSED * 86_400:
+                path.unlink()
 
 
 def is_writable(folder: Path) -> bool:

@@ -27,6 +27,13 @@ def build(source: str, index: str) -> dict[str, float]:
     return {}
 
 
+def library(source: str) -> dict[str, float]:
+    from ensemble import Library
+
+    Library(source)
+    return {}
+
+
 def first_annotation(system: str, index: str, text: str) -> dict[str, float]:
     if not annotator(system, index).annotate(text):
         raise SystemExit(f"nothing was found in {text!r}")

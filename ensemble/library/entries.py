@@ -14,15 +14,17 @@ from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.formats import read_documents
+from rysann.formats.folders import input_files
 
 _COLUMNS = ("text_column", "id_column", "label_column")
 _SQLITE = b"SQLite format 3\0"
 
 
 class Entry(NamedTuple):
-    """A question of the library. `concepts` is None if nobody coded it, and `path` counts from 0.
+    """A question of the library. `concepts` is None if nobody coded it.
 
-    It is not `whole` if a reviewer judged some of its candidates, and left the rest.
+    It is not `whole` if a reviewer judged some of its candidates, and left the rest. Each path has a `turn`,
+    and a folder's review files have the next one, since they amend its forms.
     """
 
     id: str
@@ -31,7 +33,7 @@ class Entry(NamedTuple):
     concepts: frozenset[str] | None
     rejected: frozenset[str] = frozenset()
     whole: bool = True
-    path: int = 0
+    turn: int = 0
 
 
 class Ruling(NamedTuple):
@@ -48,15 +50,31 @@ def entries_of(documents: Iterable[Document]) -> list[Entry]:
 
 
 def read_entries(paths: Sequence[PathLike], options: Mapping[str, Any]) -> Iterator[Entry]:
-    """An id that an earlier path has too gets its own path's name before it."""
+    """An id that an earlier source has too gets its own source's name before it."""
     taken: set[str] = set()
     for number, path in enumerate(paths):
-        entries = _reviewed(path) if _is_review(path) else entries_of(_documents(path, options))
-        for entry in entries:
-            yield entry._replace(
-                id=f"{Path(path).name}:{entry.id}" if entry.id in taken else entry.id, path=number
-            )
-        taken.update(entry.id for entry in entries)
+        named = [
+            file for file in files_of(path) if file == Path(path) or file.name.endswith(".review.sqlite")
+        ]
+        reviews = list(filter(_is_review, named))
+        sources = [(file, _reviewed(file), 2 * number + 1) for file in reviews]
+        if not reviews or (os.path.isdir(path) and any(input_files(path, quiet=True))):
+            sources.insert(0, (Path(path), entries_of(_documents(path, options)), 2 * number))
+        for source, entries, turn in sources:
+            for entry in entries:
+                id = f"{source.name}:{entry.id}" if entry.id in taken else entry.id
+                yield entry._replace(id=id, turn=turn)
+            taken.update(entry.id for entry in entries)
+
+
+def files_of(path: PathLike) -> list[Path]:
+    """The file itself, or those of a folder that are not hidden."""
+    given = Path(path)
+    return [
+        file
+        for file in (sorted(given.rglob("*")) if given.is_dir() else [given])
+        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(given).parts)
+    ]
 
 
 def keys_of(text: str, context: str) -> tuple[str, ...]:
@@ -73,7 +91,7 @@ def rule(entries: Iterable[Entry]) -> tuple[list[Entry], dict[str, Ruling], list
         keys = keys_of(entry.text, entry.context)
         same = (keys[0], entry.concepts)
         number, first = kept.get(same, (len(kept), entry))
-        kept[same] = number, entry if entry.path > first.path else first
+        kept[same] = number, entry if entry.turn > first.turn else first
         for key in keys if entry.concepts is not None or entry.rejected else ():
             alike[key].append((number, entry))
     rulings, disputed = {}, []
@@ -90,7 +108,7 @@ def rule(entries: Iterable[Entry]) -> tuple[list[Entry], dict[str, Ruling], list
 def _ruling(found: Sequence[tuple[int, Entry]]) -> Ruling:
     """The later path wins, and within it the commonest set of codes, and then the first."""
     ruling = Ruling(found[0][0])
-    for _, group in groupby(found, lambda pair: pair[1].path):
+    for _, group in groupby(found, lambda pair: pair[1].turn):
         pairs = list(group)
         if whole := [pair for pair in pairs if pair[1].whole]:
             uses = Counter(entry.concepts for _, entry in whole)
@@ -114,10 +132,8 @@ def _documents(path: PathLike, options: Mapping[str, Any]) -> list[Document]:
     return read_documents(path, **{name: value for name, value in options.items() if name not in _COLUMNS})
 
 
-def _is_review(path: PathLike) -> bool:
-    if not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
+def _is_review(path: Path) -> bool:
+    with path.open("rb") as file:
         return file.read(len(_SQLITE)) == _SQLITE
 
 

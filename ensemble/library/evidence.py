@@ -46,7 +46,7 @@ class Candidates:
     table: np.ndarray
 
     def swayed(self, accepted: np.ndarray) -> np.ndarray:
-        """The candidates of the documents that take a lent code. The library leaves the others as they were."""
+        """The candidates of the documents that take a lent code. The others stay as they were."""
         return np.isin(self.document, self.document[accepted & (self.entry >= 0)])
 
 

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,11 @@ from scipy import sparse
 
 from ensemble.library import search
 from ensemble.library.calibration import shipped_calibration
-from ensemble.library.entries import Entry, entries_of, keys_of, read_entries, rule
+from ensemble.library.entries import Entry, entries_of, files_of, keys_of, read_entries, rule
 from ensemble.library.listing import Similar, write_similar
 from ensemble.members.meaning.encoder import shipped_encoder
 from rysann.arrays import locate, offsets_of, run_ranks, run_starts
-from rysann.caches import cache_path
+from rysann.caches import cache_path, clear_unused
 from rysann.documents import Document, batches
 from rysann.errors import InputError
 from rysann.files import PathLike
@@ -31,7 +32,7 @@ from rysann.vocabulary.vocabulary import Vocabulary
 log = logging.getLogger("rysann")
 
 # Raise this when the same files give another index, so that cached ones are built again.
-LIBRARY_FORMAT = 2
+LIBRARY_FORMAT = 3
 MOST_SIMILAR = 100
 _REPEATED = 0.5
 _CHARACTERS_AT_ONCE = 50_000
@@ -148,6 +149,8 @@ class Library:
         recipe = json.dumps([LIBRARY_FORMAT, shipped_encoder().digest, options, [*map(_identity, paths)]])
         cached = cache_path("libraries", f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.library")
         if cached.is_file():
+            with suppress(OSError):
+                os.utime(cached)
             try:
                 return self._map(EmbeddedStore(cached))
             except InputError:
@@ -168,6 +171,7 @@ class Library:
             cached.parent.mkdir(parents=True, exist_ok=True)
             shapes = {name: array.shape for name, array in self._arrays.items()}
             write_index(cached, self._arrays.items(), {"library": LIBRARY_FORMAT, "shapes": shapes})
+            clear_unused(cached)
             self._map(EmbeddedStore(cached))
         except (InputError, OSError):
             log.warning(
@@ -219,14 +223,13 @@ def _identity(path: PathLike) -> list[tuple[str, str]]:
     given, found = Path(path), []
     if str(path) != "-" and not given.exists():
         raise InputError("cannot read this library: no such file or folder", path)
-    for file in sorted(given.rglob("*")) if given.is_dir() else [given]:
-        name = file.relative_to(given.parent)
-        if file.is_file() and not any(part.startswith(".") for part in name.parts[1:]):
-            try:
-                with file.open("rb") as stream:
-                    found.append((str(name), hashlib.file_digest(stream, "sha256").hexdigest()))
-            except OSError as error:
-                raise InputError(f"cannot read it: {error.strerror}", file) from error
+    for file in files_of(given):
+        try:
+            with file.open("rb") as stream:
+                digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        except OSError as error:
+            raise InputError(f"cannot read it: {error.strerror}", file) from error
+        found.append((str(file.relative_to(given.parent)), digest))
     return found
 
 

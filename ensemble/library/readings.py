@@ -9,6 +9,7 @@ from scipy import sparse
 
 from ensemble.members.meaning.encoder import phrase_vectors, shipped_encoder, unit
 from ensemble.members.reuse.neighbours import grams_of
+from ensemble.members.reuse.wording import unnumbered
 from ensemble.members.windows import content_tokens
 from rysann.arrays import offsets_of, run_ranks, run_starts
 from rysann.text.normal_forms import normal
@@ -19,11 +20,13 @@ Arrays = Mapping[str, np.ndarray]
 NEGATION, SIDES, NUMBERS = 1, 0b1110, (1 << 62) - 16
 _MARKS = {
     **dict.fromkeys(("no", "not", "non", "never", "none", "without", "negative", "absent"), NEGATION),
+    **dict.fromkeys(("cannot", "neither", "nor", "deny", "denied", "absence"), NEGATION),
     "left": 2,
     "right": 4,
     "bilateral": 8,
 }
 _COUNTS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
 _WORDS_COMPARED = 32
 STEM, STOP_WORD = 0, 2  # kinds of n-gram
 _GRAM_WEIGHTS = np.array([1, 0.5, 0.25, 0.25])  # stems, their pairs, stop words and the opening word
@@ -31,7 +34,7 @@ _GRAM_WEIGHTS = np.array([1, 0.5, 0.25, 0.25])  # stems, their pairs, stop words
 
 def read(texts: Sequence[str]) -> dict[str, np.ndarray]:
     """Each text's vector, marks, distinct n-grams and first content words, and those words' own vectors."""
-    tokens = tokenize(texts)
+    tokens = tokenize([unnumbered(text) for text in texts])
     meanings = shipped_encoder().words(tokens.words)
     document, key, kind = grams_of(tokens, [""] * len(texts))
     gram = np.lexsort((key, document))
@@ -77,6 +80,7 @@ def _marks(tokens: Tokens) -> np.ndarray:
 @lru_cache(1 << 16)
 def _mark(word: str) -> int:
     form = normal(word)
+    form = _ORDINALS.get(form, form)
     if form in _COUNTS:
         form = str(_COUNTS.index(form))
     if form.isascii() and form.isdigit():

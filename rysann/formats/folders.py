@@ -42,7 +42,8 @@ def input_files(path: PathLike, quiet: bool = False) -> Iterator[tuple[PathLike,
     outputs = []
     for file, in_output in _walk(path):
         suffix = os.path.splitext(file.name.lower().removesuffix(".gz"))[1]
-        if suffix in (".conf", ".progress") or (suffix == ".ann" and file.with_suffix(".txt").exists()):
+        beside = suffix in (".conf", ".progress") or file.name.endswith(".review.sqlite")
+        if beside or (suffix == ".ann" and file.with_suffix(".txt").exists()):
             continue
         if suffix not in IN_FOLDERS or not file.is_file():
             others, example = others + 1, example or file.name

@@ -6,7 +6,6 @@ import logging
 import os
 import tempfile
 import threading
-import time
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,7 +17,7 @@ import numpy as np
 from ensemble.members.meaning.cells import SAMPLED_A_CELL, cell_count, k_means, nearest_centres, search
 from ensemble.members.meaning.encoder import Encoder, cosines, shipped_encoder
 from rysann.arrays import offsets_of, scramble
-from rysann.caches import cache_path
+from rysann.caches import cache_path, clear_unused
 from rysann.errors import InputError
 from rysann.progress import track
 from rysann.vocabulary.index import Index
@@ -32,8 +31,6 @@ _PROBES = 10
 _NAMES_AT_ONCE = 1 << 16
 # Past this many bytes an array is sampled instead of hashed whole, and is built on disk.
 _LARGE, _SAMPLES = 64 << 20, 256
-# Making new vectors clears those that are past either limit.
-_FILES_KEPT, _DAYS_UNUSED = 16, 60
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -97,7 +94,7 @@ def _cached(index: Index, encoder: Encoder) -> Arrays:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_index(path, arrays.items(), {"vectors": VECTORS_FORMAT, "checksum": _checksum(arrays)})
-        _clear_unused(path.parent)
+        clear_unused(path)
         return _read(path)
     except (InputError, OSError):
         log.warning(
@@ -105,14 +102,6 @@ def _cached(index: Index, encoder: Encoder) -> Arrays:
             path.parent,
         )
         return arrays
-
-
-def _clear_unused(folder: Path) -> None:
-    with suppress(OSError):  # another process may be clearing too, and Windows keeps a file that is open
-        used = sorted(((path.stat().st_mtime, path) for path in folder.glob("*.vectors")), reverse=True)
-        for rank, (when, path) in enumerate(used):
-            if rank >= _FILES_KEPT or time.time() - when > _DAYS_UNUSED * 86_400:
-                path.unlink()
 
 
 def _identity(store: Store) -> list[object]:

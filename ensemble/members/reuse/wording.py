@@ -16,7 +16,7 @@ _NUMBERING = re.compile(
       | [(\[]?(?:[a-z]\d{{0,2}}|[ivx]{{2,4}})(?:[)\]]\ ?|\.\ (?!(?:{_SPECIES})\b))
       | [•*·]\ ? | [–-]\ (?=[a-z])
     )(?=.*\w))*""",
-    re.VERBOSE,
+    re.VERBOSE | re.IGNORECASE,
 )
 _IDLE_SPACE = re.compile(r"(?<![a-z\d]) | (?![a-z\d])|(?<=[a-z]) (?=\d)|(?<=\d) (?=[a-z])")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -24,7 +24,12 @@ _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 def wording(text: str) -> str:
     """A text without its case, spacing, numbering and end punctuation."""
-    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_QUOTES).split())
+    plain = unnumbered(text).casefold()
+    return _IDLE_SPACE.sub("", plain.rstrip(" .?!:;,*。") or plain)
+
+
+def unnumbered(text: str) -> str:
+    plain = " ".join(unicodedata.normalize("NFKC", text).translate(_QUOTES).split())
     numbering = _NUMBERING.match(plain)
     assert numbering
-    return _IDLE_SPACE.sub("", plain[numbering.end() :].rstrip(" .?!:;,*。") or plain)
+    return plain[numbering.end() :]

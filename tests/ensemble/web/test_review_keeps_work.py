@@ -169,3 +169,18 @@ def test_codes_of_the_library_are_named_and_outlast_retraining(open_review, ense
     (code,) = [c for c in question(page, 3)["candidates"] if c["suggested"]]
     assert (code["id"], code["reused_from"]) == ("X:6", "old")
     assert keys(page, filter="reused") == [keys(page)[2]]
+
+
+@pytest.mark.parametrize("named", ["work/form.review.sqlite", "work"])
+def test_a_review_file_is_a_library_that_amends_earlier_codes(open_review, ensemble, tmp_path, named):
+    (form := tmp_path / "form.csv").write_text("item_id,question\na,Asthma or fever\n")
+    (tmp_path / "old.csv").write_text("item_id,question,concepts\nold,Asthma or fever,X:1|X:6\n")
+    (tmp_path / "work").mkdir()
+    decide(
+        open_review(form, decisions=tmp_path / "work/form.review.sqlite"),
+        1,
+        {"X:1": "reject", "X:3": "accept"},
+    )
+    reusing = Ensemble(ensemble.vocabulary, library=[tmp_path / "old.csv", tmp_path / named])
+    found = {each.concept_id: each.reused_from for each in reusing.annotate("2. ASTHMA OR FEVER?")}
+    assert found["X:3"] == "a" and "X:1" not in found
