@@ -1,0 +1,133 @@
+"""The ways in which a term can be read: whole, without its asides, or by one of its parts."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ensemble.members.fuzzy import nearest_spellings
+from ensemble.members.meaning.encoder import phrase_vectors, shipped_encoder, unit
+from ensemble.terms.units import in_words
+from rysann.arrays import offsets_of, owners, run_starts
+from rysann.documents import Document
+from rysann.text.tokens import Tokens, tokenize
+from rysann.vocabulary.index import Index
+
+# Each term has a WHOLE wording, and then a CORE one if that differs. Only its beginning is read.
+WHOLE, CORE, PART, ASIDE = range(4)
+LONGEST_TERM = 300  # characters
+_MOST_PARTS = 6
+_LEAST_LIKENESS = 0.84  # of a word and its correction
+_ASIDE = re.compile(r"(?:^|(?<=\s))[(\[]([^()\[\]]*)[)\]]")
+# Classifications end each branch in a category for the rest, whose concept is the branch's own.
+_RESIDUAL = re.compile(
+    r"(?i)\b(?:not (?:elsewhere classified|(?:otherwise )?specified)|nos|nec|unspecified|(?:please )?specify)\b"
+    r"|^other(?: and| specified)?\b"
+)
+_BETWEEN_PARTS = re.compile(r"(?i)[;:\\|]|,(?!\d)|\s[-–]\s|(?<=[a-z]{3})/|/(?=[a-z]{3})|\s(?:/|or|and)\s")
+_WORD = re.compile(r"[^\W_]+")
+_EDGES = " ,;:-/"
+
+
+@dataclass(frozen=True)
+class Wordings:
+    """Term i has the wordings offsets[i]:offsets[i + 1]. `respelled` says that a word was corrected in one."""
+
+    index: Index
+    documents: Sequence[Document]
+    texts: list[str]
+    offsets: np.ndarray
+    kind: np.ndarray
+    respelled: np.ndarray
+
+    @cached_property
+    def term(self) -> np.ndarray:
+        return owners(self.offsets)
+
+    @cached_property
+    def core(self) -> np.ndarray:
+        """For each term, its last wording that stands for all of it."""
+        return self.offsets[:-1] + np.bincount(self.term[self.kind == CORE], minlength=len(self.documents))
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return tokenize(self.texts)
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        tokens, offsets = self.tokens, self.tokens.document_offsets
+        return phrase_vectors(shipped_encoder().words(tokens.words), tokens.word, offsets[:-1], offsets[1:])
+
+    @cached_property
+    def contexts(self) -> list[str]:
+        return [document.context[:LONGEST_TERM] for document in self.documents]
+
+    @cached_property
+    def context_vectors(self) -> np.ndarray:
+        return shipped_encoder().encode(self.contexts)
+
+    @cached_property
+    def in_context(self) -> np.ndarray:
+        """For each term, a vector that leans towards its question."""
+        return unit(3 * self.vectors[self.core].astype(np.int32) + 2 * self.context_vectors.astype(np.int32))
+
+
+def wordings_of(
+    documents: Sequence[Document], index: Index, abbreviations: Mapping[str, str], respell: bool = True
+) -> Wordings:
+    terms = [" ".join(document.text.split())[:LONGEST_TERM] for document in documents]
+    if abbreviations:
+        terms = [_spelled_out(term, abbreviations) for term in terms]
+    corrected = _corrected(terms, index) if respell else terms
+    texts, kinds, respelled, counts = [], [], [], []
+    for term, correct in zip(terms, corrected, strict=True):
+        found = {term: (WHOLE, False)}
+        for text, kind in _readings(term):
+            found.setdefault(text, (kind, False))
+        if correct != term:
+            for text, kind in ((correct, CORE), *_readings(correct)):
+                found.setdefault(text, (kind, True))
+        ordered = sorted(found.items(), key=lambda wording: wording[1][0]) if len(found) > 2 else found.items()
+        for text, (kind, changed) in ordered:
+            texts.append(text)
+            kinds.append(kind)
+            respelled.append(changed)
+        counts.append(len(found))
+    return Wordings(index, documents, texts, offsets_of(counts), np.array(kinds, int), np.array(respelled, bool))
+
+
+def _readings(term: str) -> Iterator[tuple[str, int]]:
+    if spelled := in_words(term):
+        yield spelled, CORE
+    core = " ".join(_RESIDUAL.sub(" ", _ASIDE.sub(" ", term)).split()).strip(_EDGES)
+    if core:
+        yield core, CORE
+    if len(parts := _BETWEEN_PARTS.split(core, _MOST_PARTS)) > 1:
+        yield from ((text, PART) for part in parts if (text := part.strip(_EDGES)))
+    yield from ((text, ASIDE) for aside in _ASIDE.findall(term)[:2] if (text := aside.strip(_EDGES)))
+
+
+def _spelled_out(term: str, abbreviations: Mapping[str, str]) -> str:
+    """A short form counts as it is listed, and may hold punctuation if spaces set it apart."""
+
+    def in_full(word: str) -> str:
+        return abbreviations.get(word) or _WORD.sub(lambda part: abbreviations.get(part[0], part[0]), word)
+
+    return abbreviations.get(term) or " ".join(map(in_full, term.split()))
+
+
+def _corrected(terms: list[str], index: Index) -> list[str]:
+    """With the vocabulary's nearest word in place of each that it lacks."""
+    tokens = tokenize(terms)
+    unknown = (index.find("stem", tokens.forms["stem"].copy()) < 0).nonzero()[0]
+    owner, other, likeness = nearest_spellings([tokens.words[word].casefold() for word in unknown.tolist()], index)
+    best = run_starts(owner) & (likeness >= _LEAST_LIKENESS)
+    better = dict(zip(unknown[owner[best]].tolist(), index.strings("word.text", other[best]), strict=True))
+    corrected = list(terms)
+    for token in np.isin(tokens.word, list(better)).nonzero()[0][::-1].tolist():
+        term = tokens.document[token]
+        start, end = tokens.start[token] - tokens.origins[term], tokens.end[token] - tokens.origins[term]
+        corrected[term] = corrected[term][:start] + better[tokens.word[token]] + corrected[term][end:]
+    return corrected

@@ -1,0 +1,115 @@
+"""The labelled term lists that the ranker learns from: two real ones, and some made from vocabularies."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from rysann import Document, Vocabulary
+from rysann.vocabulary.build import build_index
+from rysann.vocabulary.sources import read_terminology
+from rysann.vocabulary.terminology import LOOSE, PREFERRED, Terminology
+from training.datasets import DATA
+
+TERM_LISTS = {"ukb": "efo", "answers": "ncit"}
+HELD_OUT = {"hp": 1500, "efo": 1200, "uberon": 700, "go": 500}
+SHORT_LIST = 400  # concepts, as in a value set
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    vocabulary: Vocabulary
+    terms: list[Document]
+    weight: float
+
+
+def source(name: str) -> Path:
+    return DATA / "vocabularies" / f"{name}.obo.gz"
+
+
+def term_list(name: str, split: str, context: bool = False) -> list[Document]:
+    rows = pl.read_csv(DATA / "terms" / name / f"{split}.csv", infer_schema=False).to_dicts()
+    return [
+        Document(row["item_id"], row["term"], concepts=row["concepts"], context=row.get("asked") or "" if context else "")
+        for row in rows
+    ]
+
+
+def lessons(folder: Path) -> Iterator[Lesson]:
+    """`folder` takes the vocabularies that are made."""
+    random = np.random.default_rng(0)
+    efo, ncit = (Vocabulary.open(source(name)) for name in TERM_LISTS.values())
+    yield Lesson("ukb", efo, term_list("ukb", "train"), 3)
+    yield Lesson("answers", ncit, term_list("answers", "train"), 0.7)
+    yield Lesson("answers with questions", ncit, term_list("answers", "train", context=True), 0.7)
+    for name, count in HELD_OUT.items():
+        terminology = read_terminology([source(name)])
+        yield _held_out(name, terminology, count, folder, random)
+        if name in ("hp", "efo"):
+            yield _short_list(name, terminology, folder, random)
+
+
+def _held_out(name: str, terminology: Terminology, count: int, folder: Path, random: np.random.Generator) -> Lesson:
+    """Synonyms that are taken out of the vocabulary, names as they are or mistyped, and absent concepts."""
+    names = terminology.names.with_row_index("row").filter(pl.col("name").str.len_chars() < 60)
+    names = names.filter(pl.col("kind") != LOOSE)
+    names = names[random.permutation(len(names))].unique("concept", keep="first", maintain_order=True)
+    hidden = names.filter(pl.col("kind") != PREFERRED)[:count]
+    others = names.filter(~pl.col("concept").is_in(hidden["concept"].implode()))
+    kept, absent = others[: count // 3], others[count // 3 : count // 3 + count // 5]
+    left = terminology.names.filter(
+        ~pl.col("concept").is_in(absent["concept"].implode()),
+        (pl.col("kind") == PREFERRED) | ~pl.col("name").str.to_lowercase().is_in(hidden["name"].str.to_lowercase().implode()),
+    )
+    terms = _terms(name, terminology, pl.concat([hidden, absent, kept]))
+    terms[-len(kept) // 2 :] = [replace(term, text=_mistyped(term.text, random)) for term in terms[-len(kept) // 2 :]]
+    return Lesson(f"{name} synonyms", _built(folder / name, terminology, left), terms, 0.3)
+
+
+def _short_list(name: str, terminology: Terminology, folder: Path, random: np.random.Generator) -> Lesson:
+    """A few concepts with one name each. A third of the terms belong to none of them."""
+    synonyms = terminology.names.filter(pl.col("kind") == PREFERRED + 1)
+    synonyms = synonyms[random.permutation(len(synonyms))].unique("concept", keep="first", maintain_order=True)
+    asked = synonyms[: SHORT_LIST * 3 // 2]
+    left = terminology.names.filter(pl.col("concept").is_in(asked["concept"][:SHORT_LIST].implode()), kind=PREFERRED)
+    bare = replace(terminology, relations=terminology.relations.clear())
+    terms = _terms(f"short {name}", terminology, pl.concat([asked, left[: SHORT_LIST // 8]]))
+    return Lesson(f"{name} short list", _built(folder / f"short-{name}", bare, left), terms, 0.3)
+
+
+def _terms(prefix: str, terminology: Terminology, names: pl.DataFrame) -> list[Document]:
+    ids = terminology.concepts["id"].gather(names["concept"])
+    return [Document(f"{prefix} {at}", text, concepts=[id]) for at, (text, id) in enumerate(zip(names["name"], ids, strict=True))]
+
+
+def _mistyped(text: str, random: np.random.Generator) -> str:
+    """One letter dropped, doubled or swapped, or the last word cut short."""
+    at = int(random.integers(1, max(2, len(text) - 1)))
+    last = text.split()[-1]
+    slips = [text[:at] + text[at + 1 :], text[: at + 1] + text[at:], text[:at] + text[at : at + 2][::-1] + text[at + 2 :]]
+    return [*slips, text[: len(text) - len(last) // 3]][random.integers(4)]
+
+
+def _built(path: Path, terminology: Terminology, names: pl.DataFrame) -> Vocabulary:
+    """The vocabulary with these names, and without the concepts that have none."""
+    kept = np.unique(names["concept"].to_numpy())
+    number = np.full(len(terminology.concepts), -1, np.int32)
+    number[kept] = np.arange(len(kept))
+
+    def renumbered(table: pl.DataFrame, *columns: str) -> pl.DataFrame:
+        table = table.with_columns(pl.Series(name, number[table[name].to_numpy()]) for name in columns)
+        return table.filter(pl.col(name) >= 0 for name in columns)
+
+    smaller = replace(
+        terminology,
+        concepts=terminology.concepts[kept],
+        names=renumbered(names, "concept"),
+        relations=renumbered(terminology.relations, "concept", "other"),
+        aliases=terminology.aliases.clear(),
+        positions=terminology.positions[kept],
+    )
+    build_index(smaller, path := path.with_suffix(".index"))
+    return Vocabulary.open(path)
