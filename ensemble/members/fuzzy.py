@@ -106,9 +106,10 @@ def _alternatives(tokens: Tokens, content: Content, index: Index) -> tuple[np.nd
     and whether the word is plainly a typo for it.
     """
     spellings, spelling = np.unique(tokens.word[content.token], return_inverse=True)
-    owner, stem, likeness, typo = _respellings(
+    owner, meant, likeness, typo = respellings(
         [tokens.words[word].casefold() for word in spellings.tolist()], index
     )
+    stem = index.take("word.stem", meant)
     bounds = owner.searchsorted(np.arange(len(spellings) + 1))
     offsets, row = ranges(bounds[spelling], bounds[spelling + 1])
     known = (content.stem >= 0).nonzero()[0]
@@ -125,8 +126,8 @@ def _alternatives(tokens: Tokens, content: Content, index: Index) -> tuple[np.nd
     return word[order], stem[order], respelled[order], substituted[order], mistyped[order]
 
 
-def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
-    """For each word in turn, the stems of the words that it resembles, how closely, and if it is a typo."""
+def respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
+    """For each word in turn, the vocabulary's words that it resembles, how closely, and if it is a typo."""
     places = [place for place, word in enumerate(words) if 4 < len(word) < 40 and word.isalpha()]
     # In alphabetical order, one word's postings are still in the processor's cache for the next.
     asked = np.array(sorted(places, key=words.__getitem__), np.int64)
@@ -155,7 +156,7 @@ def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
     typo = ~real & np.array([_is_slip(*pair) for pair in close], bool) & run_starts(owner[order])
     order, typo = order[kept], typo[kept]
     kept = run_ranks(owner[order]) < _RESPELLINGS
-    return owner[order[kept]], stem[order[kept]], likeness[order[kept]], typo[kept]
+    return owner[order[kept]], other[order[kept]], likeness[order[kept]], typo[kept]
 
 
 def _is_slip(word: str, meant: str) -> bool:

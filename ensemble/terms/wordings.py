@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ensemble.members.fuzzy import nearest_spellings
+from ensemble.members.fuzzy import respellings
 from ensemble.members.meaning.encoder import phrase_vectors, shipped_encoder, unit
 from ensemble.terms.units import in_words
 from rysann.arrays import offsets_of, owners, run_starts
@@ -122,7 +122,7 @@ def _corrected(terms: list[str], index: Index) -> list[str]:
     """With the vocabulary's nearest word in place of each that it lacks."""
     tokens = tokenize(terms)
     unknown = (index.find("stem", tokens.forms["stem"].copy()) < 0).nonzero()[0]
-    owner, other, likeness = nearest_spellings([tokens.words[word].casefold() for word in unknown.tolist()], index)
+    owner, other, likeness, _ = respellings([tokens.words[word].casefold() for word in unknown.tolist()], index)
     best = run_starts(owner) & (likeness >= _LEAST_LIKENESS)
     better = dict(zip(unknown[owner[best]].tolist(), index.strings("word.text", other[best]), strict=True))
     corrected = list(terms)

@@ -14,6 +14,7 @@ from ensemble.fusion.model.classifiers import Classifier, sigmoid
 from ensemble.fusion.pool import Pool
 from ensemble.members.memory import Memory
 
+TERM_COLUMN = "term."  # begins the columns of a model for whole terms, which ensemble/terms/ computes
 _FLOOR = 0.1  # the lowest score of a member that found the candidate
 OPINIONS = ("coder", "coder_main", "registry_gap", "coder_alone")
 
@@ -46,11 +47,9 @@ class Combiner:
 
     def vectors(self, pool: Pool) -> np.ndarray:
         columns = features(pool, self.columns, self.basic_score)
-        for member, (low, high) in self.scaling.items():
-            scores = pool.scores[:, pool.members.index(member)]
-            scaled = np.clip((scores - low) / (high - low), 0, 1) if high > low else 1
-            columns[f"score:{member}"] = np.where(np.isfinite(scores), _FLOOR + (1 - _FLOOR) * scaled, 0)
-            columns[f"vote:{member}"] = np.isfinite(scores)
+        for member in self.scaling:
+            columns[f"score:{member}"] = self.scaled(pool, member)
+            columns[f"vote:{member}"] = np.isfinite(pool.scores[:, pool.members.index(member)])
         if self.prior:
             columns["prior"] = self.prior.prior_odds(pool)
         if self.coder and not set(OPINIONS).isdisjoint(self.columns):
@@ -63,6 +62,11 @@ class Combiner:
         for member in RECALLED.keys() & pool.tables.keys():
             columns.update(zip(RECALLED[member], pool.tables[member].T, strict=True))
         return table_of(columns, self.columns, len(pool))
+
+    def scaled(self, pool: Pool, member: str) -> np.ndarray:
+        (low, high), scores = self.scaling[member], pool.scores[:, pool.members.index(member)]
+        scaled = np.clip((scores - low) / (high - low), 0, 1) if high > low else 1
+        return np.where(np.isfinite(scores), _FLOOR + (1 - _FLOOR) * scaled, 0)
 
     def outputs(self, table: np.ndarray) -> np.ndarray:
         parts = zip(self.classifiers, self.weights, strict=True)
@@ -84,7 +88,8 @@ class Combiner:
         return RECALLED[learner][0] in self.columns
 
     def unknown_columns(self) -> set[str]:
-        return {*self.columns, *(self.cascade.columns if self.cascade else ())}.difference(
+        own = (name for name in self.columns if not name.startswith(TERM_COLUMN))
+        return {*own, *(self.cascade.columns if self.cascade else ())}.difference(
             OPINIONS if self.coder else (),
             (f"vote:{member}" for member in self.scaling),
             KNOWN,
