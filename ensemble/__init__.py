@@ -9,10 +9,20 @@ if TYPE_CHECKING:
     from ensemble.fusion.model.model import Model
     from ensemble.library.library import Library
     from ensemble.members.protocol import Member
+    from ensemble.runs.mapping import map_to_file
     from ensemble.runs.stream import annotate_stream
     from ensemble.runs.writing import annotate_to_file
 
-__all__ = ["Ensemble", "Library", "Member", "Model", "annotate_stream", "annotate_to_file", "to_frame"]
+__all__ = [
+    "Ensemble",
+    "Library",
+    "Member",
+    "Model",
+    "annotate_stream",
+    "annotate_to_file",
+    "map_to_file",
+    "to_frame",
+]
 _HOMES = {
     "Ensemble": "ensemble",
     "Library": "library.library",
@@ -20,6 +30,7 @@ _HOMES = {
     "Model": "fusion.model.model",
     "annotate_stream": "runs.stream",
     "annotate_to_file": "runs.writing",
+    "map_to_file": "runs.mapping",
     "to_frame": "frames",
 }
 

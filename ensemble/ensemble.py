@@ -19,6 +19,9 @@ from ensemble.members.batch import Batch
 from ensemble.members.hits import Hits, no_hits
 from ensemble.members.protocol import Member
 from ensemble.members.registry import BUILT_IN, LEARNERS, MATCHERS, run_members
+from ensemble.terms.mapper import Mapper
+from ensemble.terms.members import PROPOSERS
+from ensemble.terms.ranking import ranks_terms
 from rysann import Annotation, Annotator, Document, InputError, Parameters, Vocabulary
 from rysann.documents import QUALIFIER, batches, name_questions
 from rysann.exclusion import Excluded
@@ -67,9 +70,10 @@ class Ensemble:
         library: Library | Source | None = None,
         triggers: Triggers | None = None,
     ):
-        self.model = model if model is None or isinstance(model, Model) else Model.load(model)
+        model = model if model is None or isinstance(model, Model) else Model.load(model)
+        self.model, self.term_model = (None, model) if ranks_terms(model) else (model, None)
         self.merge, self.threshold, self.main_only = merge, threshold, main_only
-        if self.model and merge is not None:
+        if model and merge is not None:
             raise InputError("give a model or a merge, not both")
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"the threshold is a probability, from 0 to 1, not {threshold}")
@@ -83,6 +87,7 @@ class Ensemble:
             nested = nested or trained.nested
             abbreviations = {**trained.abbreviations, **(abbreviations or {})}
         self._built_in = _built_in(members, self.preset, trained)
+        self._for_terms = (*PROPOSERS, *LEARNERS) if members is None or trained else self._built_in
         self._start = None if trained else self.model
         self._take(tools)
         self.core = Annotator(
@@ -99,9 +104,9 @@ class Ensemble:
         self.library = library if library is None or isinstance(library, Library) else Library(library)
         if self.library:
             warn_about(self.library, self.vocabulary)
-        if trained and trained.vocabulary != repr(self.vocabulary):
+        if model and model.members and model.vocabulary != repr(self.vocabulary):
             log.warning(
-                "The model was trained with %s, and now runs with %r.", trained.vocabulary, self.vocabulary
+                "The model was trained with %s, and now runs with %r.", model.vocabulary, self.vocabulary
             )
 
     @property
@@ -111,15 +116,19 @@ class Ensemble:
         return (*self._matchers, *(tool.name for tool in self.tools), *taught)
 
     def annotate(self, documents: str | Document | Iterable[str | Document]) -> list[Annotation]:
-        """The annotations of all documents, in text order."""
+        """The annotations of all documents, in text order. An answer choice is mapped as a whole term."""
         policy = policy_of(self)
         # Left to itself, the core also tells its support and uncertainty.
         alone = isinstance(policy, SetMerge) and self.merge is None and self.members == (self.core.name,)
+        ranks = self.term_model or (self.merge is None and self.preset == "default" and len(self.members) > 1)
 
-        def annotate(batch: list[Document]) -> list[Annotation]:
+        def in_texts(batch: list[Document]) -> list[Annotation]:
             if alone:
                 return self.core.annotate(batch)
             return policy.decide(candidates_of(self, batch)).annotations()
+
+        def annotate(batch: list[Document]) -> list[Annotation]:
+            return mapper_of(self).beside(in_texts, batch) if ranks else in_texts(batch)
 
         given, annotations = as_documents(documents), []
         key = wording_and_form if self.model else wording  # a model may remember a question's form
@@ -131,6 +140,17 @@ class Ensemble:
             name_questions(found, batch)
             annotations += [each for each in found if each.role != QUALIFIER] if self.main_only else found
         return annotations
+
+    def map(self, terms: str | Document | Iterable[str | Document], top: int = 1) -> list[Annotation]:
+        """Each whole term's `top` best concepts, however doubtful, with their `rank` from 1.
+
+        A term with no candidate gets one annotation with an empty `concept_id`. A document's `context` is
+        the question that it answers.
+
+        >>> [(found.name, found.rank) for found in Ensemble().map(["high blood pressure", "fits"])]
+        [('Hypertension', 1), ('Seizure', 1)]
+        """
+        return mapper_of(self).map(list(as_documents(terms)), top)
 
     def fit(
         self,
@@ -150,7 +170,8 @@ class Ensemble:
         The labels are the documents' gold concepts, or else only the `judgements`: whether each
         (document id, concept id) is correct. `size` and `tp_ratio` draw a sample of them. The threshold is
         set for F1, or for the `precision` or `recall` asked for. With no labels at all, the model learns
-        how reliable each tool is from how the members agree.
+        how reliable each tool is from how the members agree. If all documents are whole terms
+        (`is_answer`), it becomes the `term_model`, which `map` uses.
         """
         from ensemble.fusion.training.train import train
 
@@ -158,6 +179,16 @@ class Ensemble:
         counts = Counter(document.id for document in given)
         if repeated := [id for id, _ in judgements or () if counts[id] > 1]:
             raise InputError(f"several documents have the id {repeated[0]!r}, so its judgements are unclear")
+        if given and all(document.is_answer for document in given) and self.preset == "default":
+            from ensemble.terms.training import fit
+
+            if size is not None or tp_ratio is not None:
+                raise InputError(
+                    "terms are trained on with all their candidates; leave out the size and tpRatio"
+                )
+            goals = {"precision": precision, "recall": recall}
+            self.term_model = fit(mapper_of(self), given, judgements, learner=learner, seed=seed, **goals)
+            return self.term_model
         self.model = train(
             candidates_of(self, given),
             judgements,
@@ -236,19 +267,27 @@ def candidates_of(ensemble: Ensemble, documents: Iterable[str | Document]) -> Po
         hits = run_members(Batch(ensemble.core, batch), ensemble._matchers, ensemble.tools)
         parts.append(replace(hits, document=hits.document + done))
         done += len(batch)
-    core = ensemble.core
-    setup = Setup(
-        ensemble.vocabulary,
-        ensemble.preset,
-        core.parameters,
-        core.abbreviations,
-        tuple(name for name in ensemble._built_in if name in LEARNERS),
-        core.nested,
-        core.excluded,
-        core.context,
-    )
     members = (*ensemble._matchers, *(tool.name for tool in ensemble.tools))
-    return Pool.of(setup, given, members, Hits.join(parts))
+    return Pool.of(_setup(ensemble), given, members, Hits.join(parts))
+
+
+def mapper_of(ensemble: Ensemble) -> Mapper:
+    """A model of questions cannot rank terms, but the answer choices that it was taught keep their labels."""
+    setup, model, built_in = _setup(ensemble), ensemble.term_model, ensemble._for_terms
+    if model and model.members:
+        setup, built_in = (
+            replace(setup, abbreviations={**model.abbreviations, **setup.abbreviations}),
+            model.members,
+        )
+    taught = model or ensemble.model
+    memory = taught._combiner.memory if taught else None
+    return Mapper(setup, built_in, ensemble.tools, model, memory, ensemble.library, ensemble.threshold)
+
+
+def _setup(ensemble: Ensemble) -> Setup:
+    core, learners = ensemble.core, tuple(name for name in ensemble._built_in if name in LEARNERS)
+    settings = (ensemble.preset, core.parameters, core.abbreviations, learners, core.nested, core.excluded)
+    return Setup(ensemble.vocabulary, *settings, core.context)
 
 
 def settings_of(ensemble: Ensemble) -> dict[str, Any]:
@@ -265,6 +304,7 @@ def settings_of(ensemble: Ensemble) -> dict[str, Any]:
         "threshold": ensemble.threshold,
         **({"excluded concepts": core.excluded.concepts.tolist()} if core.excluded else {}),
         **({"triggers": core.context.triggers} if core.context.triggers else {}),
+        **({"model of terms": model_bytes(vars(ensemble.term_model)).hex()} if ensemble.term_model else {}),
         **({"choice of roles": "main"} if ensemble.main_only else {}),
         **({"library": digest_of(ensemble.library)} if ensemble.library else {}),
     }

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ensemble.cli import annotating, checking, scoring, servers, similar, training, vocab
+from ensemble.cli import annotating, checking, mapping, scoring, servers, similar, training, vocab
 from ensemble.cli.messages import log
 from ensemble.cli.options import option
 
@@ -78,6 +78,7 @@ def _rysann(
 _command: Callable[..., None]
 for _command in (
     annotating.annotate,
+    mapping.map,
     similar.similar,
     checking.check,
     training.train,

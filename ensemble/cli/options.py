@@ -37,6 +37,9 @@ Seed = Annotated[int, option(metavar="N", min=0, max=2**32 - 1, help="Seed of ev
 Size = Annotated[int | None, option(metavar="N", min=2, help="Train on a sample of N labelled candidates.")]
 TpRatio = Annotated[float | None, option(metavar="R", help="The sample's share of correct candidates.")]
 Texts = list[str] | None
+ContextColumn = Annotated[
+    str | None, _in("Input", "NAME", "The column with the question that a term answers.")
+]
 
 
 def split(values: Texts) -> list[str]:
@@ -95,6 +98,21 @@ class Columns:
         library = Library(paths, **names, answers=answers, on_skip=skip)
         log.info("%r", library)
         return library
+
+
+@dataclass
+class Terms:
+    terms: Annotated[
+        bool, flag("--terms", "Read whole terms, as map does. A column `term` implies it.", "Input")
+    ] = False
+    context_column: ContextColumn = None
+
+    def read(self, inputs: Sequence[str], columns: Columns) -> list["rysann.Document"]:
+        from rysann.formats import stream_terms
+
+        if not (self.terms or self.context_column):
+            return columns.read(inputs)
+        return list(stream_terms(inputs, context_column=self.context_column, **columns.keywords()))
 
 
 @dataclass

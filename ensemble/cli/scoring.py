@@ -14,6 +14,7 @@ from ensemble.cli.options import (
     Members,
     Seed,
     Size,
+    Terms,
     Tools,
     TpRatio,
     Vocabulary,
@@ -78,6 +79,7 @@ def _predictions(
 def compare(
     train: Annotated[list[str], option(metavar="INPUT", help="Labelled documents to train on; repeatable.")],
     columns: Columns,
+    terms: Terms,
     vocabulary: Vocabulary,
     tools: Tools,
     members: Members,
@@ -98,7 +100,7 @@ def compare(
     check_output(output, *train, *(test or ()))
     if output and not output.lower().endswith((".html", ".htm")):
         raise InputError("the report is a page, so its name must end in .html", output)
-    training, testing = columns.read(train), columns.read(test) if test else None
+    training, testing = terms.read(train, columns), terms.read(test, columns) if test else None
     everything = {document.id: document for document in training}
     for document in testing or ():
         if everything.setdefault(document.id, document).text != document.text and tools.paths():
@@ -107,9 +109,12 @@ def compare(
     ensemble = members.ensemble(opened, tools.read(list(everything.values()), opened))
     settings: dict[str, Any] = {"size": size, "tp_ratio": tp_ratio, "seed": seed}
     settings |= workers.keywords(min(_STUDY_JOBS, cpu_count()) if output else 1)
-    if output is None:
+    if output is None or all(document.is_answer for document in training):
         comparison = evaluation.compare(ensemble, training, testing, **settings)
         _print_rows(comparison.rows, comparison.design, as_json)
+        if output:
+            comparison.save(output)
+            log.info("Wrote the table to %s; the rest of the study is for questions and texts", output)
         return
     files = [without_credentials(given) for given in vocabulary.files()]
     inputs = {"train": train, "test": test or [], "vocabulary": files, "tools": tools.paths()}
@@ -137,7 +142,8 @@ def _print_rows(rows: list[dict[str, Any]], design: str, as_json: bool) -> None:
     for row in rows:
         interval = "not run" if row["f1"] is None else f"{row['f1_low']:.3f} to {row['f1_high']:.3f}"
         figures = {"precision": row["precision"], "recall": row["recall"], "F1": row["f1"]}
-        figures |= {"95% interval": interval, "usable": row["usable"]}
+        figures |= {name.replace("_", " "): row[name] for name in ("right_at_1", "within_5") if name in row}
+        figures |= {"95% interval": interval, **({} if "within_5" in row else {"usable": row["usable"]})}
         table.append({"method": row["method"], "kind": row["kind"], **figures})
     print_table(table)
     for note in dict.fromkeys(row["note"] for row in rows if row["note"]):

@@ -13,6 +13,7 @@ from ensemble.cli.options import (
     Members,
     Seed,
     Size,
+    Terms,
     Tools,
     TpRatio,
     Vocabulary,
@@ -32,6 +33,7 @@ def train(
     inputs: Inputs,
     output: Annotated[str, option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     columns: Columns,
+    terms: Terms,
     vocabulary: Vocabulary,
     tools: Tools,
     members: Members,
@@ -52,7 +54,7 @@ def train(
     from rysann.formats.reading import counted
 
     check_output(output, *inputs, labels, *vocabulary.files(), *tools.files(), *members.files())
-    documents = columns.read(inputs)
+    documents = terms.read(inputs, columns)
     judgements = read_judgements(labels) if labels else None
     opened = vocabulary.open()
     _check_labels(opened, {id for _, id in judgements} if judgements else _gold_ids(documents))
@@ -78,12 +80,12 @@ def train(
         **asdict(vocabulary),
         **asdict(columns),
         "label_column": None,
+        "context_column": terms.context_column,
         **asdict(tools),
         "model": output,
     }
-    log.info(
-        "Wrote %s. Use it with `%s`", output, shlex.join(["rysann", "annotate", "INPUT", *typed(options)])
-    )
+    command = "map" if ensemble.term_model else "annotate"
+    log.info("Wrote %s. Use it with `%s`", output, shlex.join(["rysann", command, "INPUT", *typed(options)]))
     if tools.paths():
         log.info("The tools' files must then hold their output for INPUT")
 

@@ -51,10 +51,11 @@ def lookup(
 ) -> None:
     """Find concepts by id or name."""
     from ensemble.cli.terminal import print_fields, print_table
+    from ensemble.terms.search import search
     from rysann.formats.reading import counted
 
     query, opened = " ".join(words), vocabulary.open()
-    concepts = opened.search(query, 1 if opened.resolve([query])[0] else limit)
+    concepts = search(opened, query, limit)
     if as_json:
         print(json.dumps([concept._asdict() for concept in concepts], indent=2, ensure_ascii=False))
     elif len(concepts) == 1:

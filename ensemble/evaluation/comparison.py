@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
 
 from ensemble.ensemble import Ensemble
 from ensemble.evaluation.corpus import Corpus
@@ -9,9 +11,13 @@ from ensemble.evaluation.experiments import Trial, Trials
 from ensemble.evaluation.lineups import DEFAULT, PAPER
 from ensemble.evaluation.methods import LEARNERS, MERGE, Combiner, Merge, Method, Row
 from ensemble.evaluation.significance import bootstrap, interval
+from ensemble.evaluation.term_lists import compare_terms
 from ensemble.fusion.merges import intersected
 from rysann.documents import Document
 from rysann.errors import InputError
+from rysann.files import PathLike
+from rysann.formats.frames import as_documents
+from rysann.formats.writers import text_output
 
 FIGURES = ("precision", "recall", "f1", "f1_low", "f1_high")
 
@@ -23,10 +29,20 @@ class Comparison:
     The keys are method, kind, precision, recall, f1, f1_low, f1_high (a 95% interval), note and usable,
     which is the share of documents with nothing missed and nothing wrong.
     Where the candidates cannot supply a sample, the figures are None and the note says why.
+    For whole terms there are also right_at_1 and within_5, the shares with a right concept that high.
     """
 
     rows: list[Row]
     design: str
+
+    def save(self, path: PathLike) -> None:
+        """Write the table as a page."""
+        from jinja2 import Environment, PackageLoader
+
+        pages = Environment(loader=PackageLoader("ensemble.evaluation.studies"), autoescape=True)
+        style = (files("ensemble.evaluation.studies") / "static" / "report.css").read_text("utf-8")
+        with text_output(Path(path)) as out:
+            out.write(pages.get_template("comparison.html").render(**vars(self), style=style))
 
 
 def compare(
@@ -46,6 +62,9 @@ def compare(
     A model that was trained for the ensemble is neither used nor changed.
     """
     check_sampling(size, tp_ratio, seed)
+    train, test = list(as_documents(train)), None if test is None else list(as_documents(test))
+    if train and all(document.is_answer for document in train) and ensemble.preset == DEFAULT:
+        return Comparison(*compare_terms(ensemble, train, test, seed))
     corpus = Corpus(train, test, ensemble.vocabulary, seed)
     trials = Trials(ensemble, corpus, seed)
     wanted = [Trial(method, corpus.reported) for method in main_methods(trials, size, tp_ratio)]

@@ -7,11 +7,11 @@ import numpy as np
 from ensemble.members.meaning.encoder import LENGTH, shipped_encoder, unit
 from rysann.arrays import kernel, offsets_of
 from rysann.pipeline.lexicons import rarity
-from rysann.text.tokens import NUMBER, NUMERAL, STOP, LONGEST_ACRONYM, UPPER, tokenize
+from rysann.text.tokens import LONGEST_ACRONYM, NUMBER, NUMERAL, STOP, UPPER, tokenize
 from rysann.vocabulary.index import Index
 
-# For each side: the share of its weight with an equal stem on the other, and with a similar word. Then what is
-# left over: how many words, the rarest, the most telling, the least like any other, numbers, and negations.
+# For each side: the share of its weight with an equal stem on the other, and with a similar word. Then
+# what is left over: how many words, the rarest, the most telling, the strangest, numbers, and negations.
 SIDE = ("shared", "similar", "left", "rarest", "telling", "stranger", "numbers", "negations", "last", "first")
 ALIGNED = (
     *(f"{side}_{measure}" for side in ("term", "name") for measure in SIDE),
@@ -48,7 +48,18 @@ def aligned(
     keys[plain, 3] = keys[plain, 2]
     table = np.zeros((len(term), len(ALIGNED)), np.float32)
     triples = np.column_stack([term, name, context])
-    _align(table, triples, tokens.document_offsets, tokens.word, unit(vectors), keys, traits, rare, telling, *spelling)
+    _align(
+        table,
+        triples,
+        tokens.document_offsets,
+        tokens.word,
+        unit(vectors),
+        keys,
+        traits,
+        rare,
+        telling,
+        *spelling,
+    )
     return table
 
 
@@ -101,7 +112,9 @@ def _align(
                 nearest = 0.0
                 for other in context:
                     if not traits[other] & _IS_STOP:
-                        nearest = max(nearest, _likeness(other, name[j], vectors, keys, traits, letters, starts))
+                        nearest = max(
+                            nearest, _likeness(other, name[j], vectors, keys, traits, letters, starts)
+                        )
                 explained, added, echoed = explained + nearest, added + 1, max(echoed, nearest)
         swap = 0.0
         for i in range(len(term)):
@@ -115,7 +128,13 @@ def _align(
 
 @kernel
 def _likeness(
-    a: int, b: int, vectors: np.ndarray, keys: np.ndarray, traits: np.ndarray, letters: np.ndarray, starts: np.ndarray
+    a: int,
+    b: int,
+    vectors: np.ndarray,
+    keys: np.ndarray,
+    traits: np.ndarray,
+    letters: np.ndarray,
+    starts: np.ndarray,
 ) -> float:
     """1 for one stem. Otherwise the cosine, or more if one word is the beginning of the other."""
     if keys[a, 0] == keys[b, 0]:
@@ -128,12 +147,19 @@ def _likeness(
     common, shorter = 0, min(starts[a + 1] - starts[a], starts[b + 1] - starts[b])
     while common < shorter and letters[starts[a] + common] == letters[starts[b] + common]:
         common += 1
-    return min(0.99, max(product / _UNIT, min(0.2 * common, 0.8) if common == shorter and common > 2 else 0.0))
+    return min(
+        0.99, max(product / _UNIT, min(0.2 * common, 0.8) if common == shorter and common > 2 else 0.0)
+    )
 
 
 @kernel
 def _sum_up(
-    out: np.ndarray, words: np.ndarray, likeness: np.ndarray, traits: np.ndarray, rare: np.ndarray, telling: np.ndarray
+    out: np.ndarray,
+    words: np.ndarray,
+    likeness: np.ndarray,
+    traits: np.ndarray,
+    rare: np.ndarray,
+    telling: np.ndarray,
 ) -> None:
     weights = tellings = 1e-9
     out[5] = 1
@@ -149,7 +175,12 @@ def _sum_up(
             out[5] = min(out[5], alike)
             out[6] += traits[word] & _IS_NUMBER > 0
             out[7] += traits[word] & _IS_NEGATION > 0
-    out[0], out[1], out[8], out[9] = out[0] / weights, out[1] / tellings, likeness[len(words) - 1], likeness[0]
+    out[0], out[1], out[8], out[9] = (
+        out[0] / weights,
+        out[1] / tellings,
+        likeness[len(words) - 1],
+        likeness[0],
+    )
 
 
 @kernel

@@ -18,17 +18,83 @@ from rysann.arrays import kernel, numbered, owners, pair_keys, ranges, run_offse
 _NAMES_READ = 40
 _MEASURES = (*ALIGNED, "cosine", "letters")
 _VIEWS = ("name", "title", "part")
-_OF_TITLE = ("term_shared", "term_similar", "name_shared", "name_similar", "name_left", "name_telling", "name_rarest", "same", "explained", "echoed", "initials", "skeleton", "cosine", "letters", "name_words", "name_last", "term_telling")
-_OF_PART = ("term_shared", "term_similar", "name_shared", "name_similar", "name_telling", "same", "cosine", "term_words")
+_OF_TITLE = (
+    "term_shared",
+    "term_similar",
+    "name_shared",
+    "name_similar",
+    "name_left",
+    "name_telling",
+    "name_rarest",
+    "same",
+    "explained",
+    "echoed",
+    "initials",
+    "skeleton",
+    "cosine",
+    "letters",
+    "name_words",
+    "name_last",
+    "term_telling",
+)
+_OF_PART = (
+    "term_shared",
+    "term_similar",
+    "name_shared",
+    "name_similar",
+    "name_telling",
+    "same",
+    "cosine",
+    "term_words",
+)
 _SEEN = {"name": _MEASURES, "title": _OF_TITLE, "part": _OF_PART}
 # These are also given as the lead over the term's best other candidate.
 _COMPARED = (
-    *("name.cosine", "title.cosine", "part.cosine", "whole_cosine", "name.letters", "title.letters", "name.same"),
-    *("name.term_similar", "name.name_similar", "name.term_shared", "fit", "title_fit", "context_cosine", "asked_cosine", "title.explained"),
+    *(
+        "name.cosine",
+        "title.cosine",
+        "part.cosine",
+        "whole_cosine",
+        "name.letters",
+        "title.letters",
+        "name.same",
+    ),
+    *(
+        "name.term_similar",
+        "name.name_similar",
+        "name.term_shared",
+        "fit",
+        "title_fit",
+        "context_cosine",
+        "asked_cosine",
+        "title.explained",
+    ),
 )
 _OWN = (
-    *("whole_cosine", "whole_same", "fit", "title_fit", "name_kind", "part_name_kind", "part_kind", "part_share", "part_place"),
-    *("respelled", "context_cosine", "asked_cosine", "whole_letters", "best_cosine", "best_fit", "best_same", "rivals", "parent_fit", "child_fit", "centrality"),
+    *(
+        "whole_cosine",
+        "whole_same",
+        "fit",
+        "title_fit",
+        "name_kind",
+        "part_name_kind",
+        "part_kind",
+        "part_share",
+        "part_place",
+    ),
+    *(
+        "respelled",
+        "context_cosine",
+        "asked_cosine",
+        "whole_letters",
+        "best_cosine",
+        "best_fit",
+        "best_same",
+        "rivals",
+        "parent_fit",
+        "child_fit",
+        "centrality",
+    ),
 )
 _COLUMNS = (
     *(f"{view}.{measure}" for view in _VIEWS for measure in _SEEN[view]),
@@ -125,11 +191,22 @@ def _nearest_pairs(pool: Pool, wordings: Wordings) -> np.ndarray:
     """The wording and name that are nearest: among the wordings of the whole term, and among all."""
     first, last = pool.index.bounds("concept.names", pool.concept)
     offsets, name = ranges(first, np.minimum(last, first + _NAMES_READ))
-    names, place = numbered(np.append(name, np.where(pool.hits.name < 0, first[pool.candidate], pool.hits.name)))
+    names, place = numbered(
+        np.append(name, np.where(pool.hits.name < 0, first[pool.candidate], pool.hits.name))
+    )
     return _nearest(
-        wordings.vectors, wordings.kind, wordings.respelled, wordings.offsets, pool.document,
-        name_vectors(pool.index).of(names), names, place[: len(name)], offsets, place[len(name) :], pool.offsets,
-    )  # fmt: skip
+        wordings.vectors,
+        wordings.kind,
+        wordings.respelled,
+        wordings.offsets,
+        pool.document,
+        name_vectors(pool.index).of(names),
+        names,
+        place[: len(name)],
+        offsets,
+        place[len(name) :],
+        pool.offsets,
+    )
 
 
 @kernel
@@ -146,7 +223,7 @@ def _nearest(
     proposed: np.ndarray,
     hits: np.ndarray,
 ) -> np.ndarray:
-    """Each candidate has its `listed` names, and those that were `proposed`, which may lie further on."""
+    """A candidate has its first names `listed`, and any others that were `proposed`."""
     found, best = np.zeros((2, 2, len(term)), np.int64), np.empty(2)
     for row in range(len(term)):
         best[:], count = -2, offsets[row + 1] - offsets[row]
@@ -178,7 +255,7 @@ def _leads(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
 @kernel
 def _centrality(titles: np.ndarray, weight: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """How near each title is to the mean of its term's good candidates. A general concept lies in the middle."""
+    """How near each title is to the mean of its term's good candidates, as a general concept is."""
     found, centre = np.zeros(len(titles), np.float32), np.empty(titles.shape[1], np.int64)
     for group in range(len(offsets) - 1):
         centre[:] = 0

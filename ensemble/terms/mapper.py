@@ -1,7 +1,7 @@
-"""Mapping whole terms: the members propose, the combiner ranks, and what people decided before comes first."""
+"""Whole terms: members propose, the combiner ranks, and what people decided before comes first."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, repeat
 
@@ -34,7 +34,7 @@ _DENIAL = re.compile(r"(?i)\W*(?:no|non|not|never|without)\b|.*\b(?:negative|abs
 
 @dataclass(frozen=True)
 class Ranking:
-    """`rows` are the pool's candidates in order of term and `rank`. The other arrays are in the pool's order."""
+    """`rows` are the pool's candidates in order of term and `rank`. The rest are in the pool's order."""
 
     pool: Pool
     rows: np.ndarray
@@ -46,7 +46,7 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Mapper:
-    """`model` is one that was trained on terms. `memory` holds labelled terms, which get their labels again."""
+    """`model` was trained on terms. `memory` holds labelled terms, which get their labels again."""
 
     setup: Setup
     built_in: tuple[str, ...] = tuple(PROPOSERS)
@@ -73,7 +73,9 @@ class Mapper:
             set_attributes(annotations, rank=ranking.rank[kept].tolist())
             term = ranking.pool.document[ranking.rows[kept]]
             bare = np.setdiff1d(np.arange(len(documents)), term)
-            annotations += [Annotation(d.id, *_span(d), d.text, "", 0.0) for d in map(documents.__getitem__, bare)]
+            annotations += [
+                Annotation(d.id, *_span(d), d.text, "", 0.0) for d in map(documents.__getitem__, bare)
+            ]
             name_questions(annotations, documents)
             found += [annotations[at] for at in np.append(term, bare).argsort(kind="stable").tolist()]
         return found
@@ -87,6 +89,14 @@ class Mapper:
             found += _annotations(ranking, ranking.rows[kept])
         return found
 
+    def beside(self, annotate: Callable[[list[Document]], list[Annotation]], documents: list[Document]) -> list[Annotation]:
+        """In order, what is `accepted` for answer choices, and what `annotate` finds in the rest."""
+        if not (terms := [document for document in documents if document.is_answer]):
+            return annotate(documents)
+        texts = [document for document in documents if not document.is_answer]
+        places = {document.id: place for place, document in enumerate(documents)}
+        return sorted((annotate(texts) if texts else []) + self.accepted(terms), key=lambda found: places[found.doc_id])
+
     def pool(self, terms: Sequence[Document], others: Mapping[str, Hits] | None = None) -> Pool:
         index = index_of(self.setup.vocabulary)
         tools = {tool.name: outside_hits(tool, terms, index) for tool in self.tools}
@@ -95,8 +105,12 @@ class Mapper:
     def rank(self, terms: Sequence[Document], others: Mapping[str, Hits] | None = None) -> Ranking:
         """`others` are further candidates, by the name of their source."""
         names = tuple(tool.name for tool in self.tools)
-        if missing := [name for name in (self.model._combiner.scaling if self.model else ()) if name not in names]:
-            raise InputError(f"the model needs the member {', '.join(missing)}; give its output with --tool NAME=PATH")
+        if missing := [
+            name for name in (self.model._combiner.scaling if self.model else ()) if name not in names
+        ]:
+            raise InputError(
+                f"the model needs the member {', '.join(missing)}; give its output with --tool NAME=PATH"
+            )
         index, earlier = index_of(self.setup.vocabulary), {}
         if self.library:
             earlier[LIBRARY] = in_library(self.library, terms, index)
@@ -138,7 +152,9 @@ def ranking_of(
 
 def _with_names_first(pool: Pool, odds: np.ndarray) -> np.ndarray:
     """A term that is exactly a concept's name gets that concept. Of several, a preferred name wins."""
-    rows = ((column(pool, "whole_same") >= 3) & (column(pool, "name_kind") < _LOOSE) & (odds > REJECTED)).nonzero()[0]
+    rows = (
+        (column(pool, "whole_same") >= 3) & (column(pool, "name_kind") < _LOOSE) & (odds > REJECTED)
+    ).nonzero()[0]
     texts = [" ".join(pool.documents[term].text.split()) for term in pool.document[rows].tolist()]
     names = names_for(pool.index, pool.tables[NAMES][rows])
     rows = rows[np.array(list(map(_is_name, texts, names)), bool)]
@@ -171,7 +187,9 @@ def _annotations(ranking: Ranking, rows: np.ndarray) -> list[Annotation]:
     pool = ranking.pool
     terms = [pool.documents[term] for term in pool.document[rows].tolist()]
     ids, names, types = cards_for(pool.index, pool.concept[rows])
-    unmatched_denial = (column(pool, "name.term_negations") > column(pool, "name.name_negations"))[rows].tolist()
+    unmatched_denial = (column(pool, "name.term_negations") > column(pool, "name.name_negations"))[
+        rows
+    ].tolist()
     columns = (
         [term.id for term in terms],
         *zip(*map(_span, terms), strict=True),

@@ -28,7 +28,9 @@ def named(wordings: Wordings) -> Hits:
     tokens, index = wordings.tokens, wordings.index
     bounds = tokens.document_offsets
     begin = ((tokens.flags & (FUNCTION | NUMBER) == 0) & (wordings.kind[tokens.document] == 0)).nonzero()[0]
-    offsets, end = ranges(begin + 1, np.minimum(begin + _LONGEST_PHRASE, bounds[tokens.document[begin] + 1]) + 1)
+    offsets, end = ranges(
+        begin + 1, np.minimum(begin + _LONGEST_PHRASE, bounds[tokens.document[begin] + 1]) + 1
+    )
     first, last = np.append(bounds[:-1], begin[owners(offsets)]), np.append(bounds[1:], end)
     wording = np.append(np.arange(len(wordings.texts)), tokens.document[begin[owners(offsets)]])
     row = index.find("spots", phrase_keys(tokens.keys("normal"), first, last))
@@ -38,7 +40,9 @@ def named(wordings: Wordings) -> Hits:
     share = (last - first)[found] / np.diff(bounds)[wording[found]]
     score = share * (1 - 0.01 * (spots[:, TRAITS] & 7)) * np.where(wordings.respelled[wording[found]], 0.9, 1)
     kept = share > 0.2
-    return _best(wordings, wording[found][kept], spots[kept, NAME], score[kept], _MOST_NAMED, spots[kept, CONCEPT])
+    return _best(
+        wordings, wording[found][kept], spots[kept, NAME], score[kept], _MOST_NAMED, spots[kept, CONCEPT]
+    )
 
 
 def by_stems(wordings: Wordings) -> Hits:
@@ -68,11 +72,15 @@ def shortened(wordings: Wordings) -> Hits:
     """Names that a wording of one short word may stand for."""
     tokens, index = wordings.tokens, wordings.index
     alone = (np.diff(tokens.document_offsets) == 1)[tokens.document]
-    token = (alone & np.isin(tokens.end - tokens.start, _SHORTENED) & (tokens.flags & (FUNCTION | NUMBER) == 0)).nonzero()[0]
+    token = (
+        alone & np.isin(tokens.end - tokens.start, _SHORTENED) & (tokens.flags & (FUNCTION | NUMBER) == 0)
+    ).nonzero()[0]
     words = [tokens.words[word].casefold() for word in tokens.word[token].tolist()]
     found = (by_initials(words, index), by_beginning(words, index))
     hits = [_fitting(wordings, tokens.document[token[asker]], name) for asker, name in found]
-    return Hits.join([replace(hits[0], voted=hits[0].voted & ~np.isin(hits[0].document, hits[1].document)), hits[1]])
+    return Hits.join(
+        [replace(hits[0], voted=hits[0].voted & ~np.isin(hits[0].document, hits[1].document)), hits[1]]
+    )
 
 
 def _fitting(wordings: Wordings, wording: np.ndarray, name: np.ndarray) -> Hits:
@@ -84,7 +92,10 @@ def _fitting(wordings: Wordings, wording: np.ndarray, name: np.ndarray) -> Hits:
 def by_meaning(wordings: Wordings) -> Hits:
     """The names whose vectors are nearest to a wording's."""
     vectors, found = name_vectors(wordings.index), []
-    for asked, count, effort in ((wordings.kind <= CORE, _NEAREST_NAMES, 1.5), (wordings.kind > CORE, 6, 0.5)):
+    for asked, count, effort in (
+        (wordings.kind <= CORE, _NEAREST_NAMES, 1.5),
+        (wordings.kind > CORE, 6, 0.5),
+    ):
         name, cosine = vectors.nearest(wordings.vectors[asked], count, effort)
         query, place = (cosine >= _LEAST_COSINE).nonzero()
         found.append((asked.nonzero()[0][query], name[query, place], cosine[query, place]))
@@ -133,7 +144,12 @@ def _cuts(offsets: np.ndarray, score: np.ndarray, most: int) -> np.ndarray:
 
 @kernel
 def _overlaps(
-    bounds: np.ndarray, wanted: np.ndarray, query: np.ndarray, offsets: np.ndarray, stems: np.ndarray, weight: np.ndarray
+    bounds: np.ndarray,
+    wanted: np.ndarray,
+    query: np.ndarray,
+    offsets: np.ndarray,
+    stems: np.ndarray,
+    weight: np.ndarray,
 ) -> np.ndarray:
     """Tversky's index, in which a word that the name lacks costs twice as much as one that it adds."""
     scores = np.zeros(len(query))
@@ -153,4 +169,9 @@ def _overlaps(
 
 
 # The member fuzzy also corrects the spelling of what the others read.
-PROPOSERS: dict[str, Callable[[Wordings], Hits]] = {"rysann": named, "stems": by_stems, "fuzzy": shortened, "meaning": by_meaning}
+PROPOSERS: dict[str, Callable[[Wordings], Hits]] = {
+    "rysann": named,
+    "stems": by_stems,
+    "fuzzy": shortened,
+    "meaning": by_meaning,
+}

@@ -23,7 +23,7 @@ _NEIGHBOURS, _LEAST_LIKENESS, _LENT_ODDS = 3, 0.3, 3.0
 
 @dataclass(frozen=True)
 class Precedents(Columns):
-    """`odds` is added to the log odds of a concept for a term. `source` is the id of the entry that says so."""
+    """`odds` is added to the log odds of a concept for a term. `source` is the id of its entry."""
 
     term: np.ndarray
     concept: np.ndarray
@@ -46,7 +46,9 @@ def in_library(library: Library, terms: Sequence[Document], index: Index) -> Pre
         place, own = codes_of(held, held[column][ruling[ruled]])
         sources = strings(held, "id", held["ruling.entry"][ruling[ruled[place]]])
         rows += zip(ruled[place].tolist(), numbers[own].tolist(), [odds] * len(own), sources, strict=True)
-    others = [Document(str(at), term.text, context=term.context) for at, term in enumerate(terms) if ruling[at] < 0]
+    others = [
+        Document(str(at), term.text, context=term.context) for at, term in enumerate(terms) if ruling[at] < 0
+    ]
     lent = [
         (int(row[0]), id, _LENT_ODDS * row[4], row[2])
         for row in library.similar(others, _NEIGHBOURS)
@@ -54,14 +56,18 @@ def in_library(library: Library, terms: Sequence[Document], index: Index) -> Pre
         if row[4] >= _LEAST_LIKENESS
     ]
     concepts = concept_numbers(index, [id for _, id, _, _ in lent]).tolist()
-    return _precedents(rows + [(row[0], number, *row[2:]) for row, number in zip(lent, concepts, strict=True)])
+    return _precedents(
+        rows + [(row[0], number, *row[2:]) for row, number in zip(lent, concepts, strict=True)]
+    )
 
 
 def in_memory(memory: Memory, terms: Sequence[Document], index: Index) -> Precedents:
-    """A term that was labelled in several ways gets the labels that it had under its question, or the commonest."""
+    """A term that was labelled in several ways gets its labels under this question, or the commonest."""
     labels, rows = _labels(memory, index), []
     for at, term in enumerate(terms):
-        known: frozenset[int] = next((labels[key] for key in keys_of(term.text, term.context) if key in labels), frozenset())
+        known: frozenset[int] = next(
+            (labels[key] for key in keys_of(term.text, term.context) if key in labels), frozenset()
+        )
         rows += [(at, concept, SETTLED, "") for concept in known]
     return _precedents(rows)
 

@@ -36,16 +36,21 @@ def vectors(combiner: Combiner, pool: Pool) -> np.ndarray:
         return pool.tables[FEATURES]
     own = {"prior": odds_of(combiner.prior, pool)} if combiner.prior else {}
     for tool in combiner.scaling:
-        own[f"score:{tool}"], own[first_choice_column(tool)] = combiner.scaled(pool, tool), first_choices(pool, tool)
+        own[f"score:{tool}"], own[first_choice_column(tool)] = (
+            combiner.scaled(pool, tool),
+            first_choices(pool, tool),
+        )
     if unknown := [name for name in combiner.columns if name not in own and name not in _PLACES]:
-        raise InputError(f"this model is from a newer release: it uses the column {unknown[0]!r}; upgrade rysann")
+        raise InputError(
+            f"this model is from a newer release: it uses the column {unknown[0]!r}; upgrade rysann"
+        )
     table = pool.tables[FEATURES]
     columns = [own[name] if name in own else table[:, _PLACES[name]] for name in combiner.columns]
     return np.column_stack(columns).astype(np.float32)
 
 
 def odds_of(combiner: Combiner, pool: Pool, tools: tuple[str, ...] = ()) -> np.ndarray:
-    """Log odds against the term having no concept. Those `tools` that it was not trained with get a fixed say."""
+    """Log odds against the term having no concept. `tools` that it was not trained with get a fixed say."""
     odds = combiner.outputs(vectors(combiner, pool))
     others = [first_choices(pool, tool) for tool in tools if tool not in combiner.scaling]
     # Tools often err together, so their agreement counts for less than its sum.

@@ -16,7 +16,7 @@ def search(vocabulary: Vocabulary, query: str, limit: int = 10) -> list[Concept]
     """The concept of an id, or else those for some words, of which the last may be unfinished."""
     index = index_of(vocabulary)
     typed = concept_numbers(index, [concept.id for concept in vocabulary.search(query, max(limit, 10))])
-    if vocabulary.resolve([query])[0] and not vocabulary.lookup(query):
+    if vocabulary.resolve([query])[0]:
         return describe(index, typed[: min(limit, 1)])
     mapper = Mapper(Setup(vocabulary, "default", Parameters(), {}, ()))
     ranking = mapper.rank([Document("1", query)], {_TYPED: new_hits(0, -1, -1, typed, 1.0)})

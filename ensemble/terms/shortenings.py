@@ -1,4 +1,4 @@
-"""The names that a short term may stand for: by their initials, as FNP does, or by beginning, as ECHO does."""
+"""The names that a short term may stand for: by initials, as ICU does, or by beginning, as creat does."""
 
 from weakref import WeakKeyDictionary
 
@@ -60,6 +60,9 @@ def _places(words: list[str], index: Index) -> np.ndarray:
     high = low + index.header["arrays"]["word.alphabetical"]["length"]
     while len(open := (low < high).nonzero()[0]):
         middle = (low[open] + high[open]) // 2
-        before = np.array(index.strings("word.text", index.take("word.alphabetical", middle)), object) < wanted[open]
+        before = (
+            np.array(index.strings("word.text", index.take("word.alphabetical", middle)), object)
+            < wanted[open]
+        )
         low[open[before]], high[open[~before]] = middle[before] + 1, middle[~before]
     return low

@@ -1,6 +1,7 @@
-"""Training on labelled terms. The loss is that of choosing, for each term, a right candidate or rightly none."""
+"""Training on labelled terms. The task is to choose a right candidate for each, or rightly none."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ensemble.fusion.training import learners
 from ensemble.fusion.training.labels import Judgements, folds_of, memory_of
 from ensemble.fusion.training.thresholds import choose_threshold
 from ensemble.terms.features import COLUMNS
+from ensemble.terms.mapper import Mapper
 from ensemble.terms.ranking import first_choice_column, probabilities, ranked, shipped_ranker, vectors
 from rysann.documents import Document
 from rysann.errors import InputError
@@ -35,6 +37,13 @@ def rightness(pool: Pool) -> np.ndarray:
     return np.isin(np.arange(len(pool)), rows)
 
 
+def fit(
+    mapper: Mapper, terms: list[Document], judgements: Judgements | None = None, **settings: Any
+) -> Model:
+    """The `settings` are those of `train`."""
+    return train(mapper.pool(labelled_terms(terms, judgements)), mapper, **settings)
+
+
 def labelled_terms(terms: list[Document], judgements: Judgements | None) -> list[Document]:
     """With judgements, a term's labels are the concepts judged correct."""
     if judgements is not None:
@@ -43,14 +52,15 @@ def labelled_terms(terms: list[Document], judgements: Judgements | None) -> list
             accepted.setdefault(term, []).extend([id] * bool(correct))
         terms = [replace(t, concepts=accepted.get(t.id), required=(), optional=frozenset()) for t in terms]  # type: ignore[arg-type]
     if len(labelled := [term for term in terms if term.concepts is not None]) < 2:
-        raise InputError("training needs at least 2 labelled terms; give their ids in a column named concepts")
+        raise InputError(
+            "training needs at least 2 labelled terms; give their ids in a column named concepts"
+        )
     return labelled
 
 
 def train(
     pool: Pool,
-    members: tuple[str, ...],
-    tools: tuple[str, ...],
+    mapper: Mapper,
     *,
     learner: str | None = None,
     seed: int = 0,
@@ -58,10 +68,20 @@ def train(
     recall: float | None = None,
 ) -> Model:
     """Adapt the shipped ranker to a pool of labelled terms. With enough of them, a learner joins it."""
+    if learner not in (None, *learners.LEARNERS):
+        raise InputError(f"unknown learner {learner!r}; choose from {', '.join(learners.LEARNERS)}")
+    if len(goals := [g for g in (precision, recall) if g is not None]) > 1 or not all(
+        0 < g <= 1 for g in goals
+    ):
+        raise InputError("ask for either a precision or a recall, above 0 and at most 1")
+    tools = tuple(tool.name for tool in mapper.tools)
+    members = (*(name for name in mapper.built_in if name not in tools), *tools)
     learner = learner or ("boosting" if len(pool.documents) >= _TERMS_FOR_TREES else "adapted")
     right, term = rightness(pool), pool.document
     if not right.any():
-        raise InputError("no term has its label among its candidates; is --vocab the one that they come from?")
+        raise InputError(
+            "no term has its label among its candidates; is --vocab the one that they come from?"
+        )
     scaling = {name: bounds for name, bounds in learn_scaling(pool).items() if name in tools}
     of_tools = [name for tool in tools for name in (f"score:{tool}", first_choice_column(tool))]
     prior = shipped_ranker()._combiner
@@ -77,7 +97,9 @@ def train(
         extra = learners.fit(learner, table, right, seed)
     stacked, odds = np.column_stack([table, learnt]), table[:, 0].astype(float)
     for fitted, held in folds:
-        odds[held] = choosing(stacked[fitted], term[fitted], right[fitted], expected, spread).output(stacked[held])
+        odds[held] = choosing(stacked[fitted], term[fitted], right[fitted], expected, spread).output(
+            stacked[held]
+        )
     whole = choosing(stacked, term, right, expected, spread)
     parts: list[tuple[Classifier, float]] = [(Linear(whole.weights[:-1], whole.bias), 1.0)]
     parts += [(extra, float(whole.weights[-1]))] if extra else []
@@ -85,7 +107,9 @@ def train(
     first, gold = order[rank == 1], sum(bool(right_ids(document)) for document in pool.documents)
     threshold = shipped_ranker().threshold
     if precision or recall:
-        threshold = choose_threshold(probabilities(term, odds)[first], right[first], gold, precision, recall)[0]
+        threshold = choose_threshold(probabilities(term, odds)[first], right[first], gold, precision, recall)[
+            0
+        ]
     accepted = first[probabilities(term, odds)[first] >= threshold]
     f1 = 2 * float(right[accepted].sum()) / (len(accepted) + gold)
     classifiers, weights = zip(*parts, strict=True)
@@ -108,7 +132,7 @@ def choosing(
     spread: np.ndarray,
     weight: np.ndarray | None = None,
 ) -> Linear:
-    """A conditional logit whose weights have normal priors. `weight` has a value for each candidate's term."""
+    """A conditional logit whose weights have normal priors. `weight` is that of each row's term."""
     from scipy.optimize import minimize
 
     first, term = np.unique(term, return_index=True, return_inverse=True)[1:]

@@ -23,7 +23,7 @@ _LEAST_LIKENESS = 0.84  # of a word and its correction
 _ASIDE = re.compile(r"(?:^|(?<=\s))[(\[]([^()\[\]]*)[)\]]")
 # Classifications end each branch in a category for the rest, whose concept is the branch's own.
 _RESIDUAL = re.compile(
-    r"(?i)\b(?:not (?:elsewhere classified|(?:otherwise )?specified)|nos|nec|unspecified|(?:please )?specify)\b"
+    r"(?i)\b(?:not (?:elsewhere classified|(?:otherwise )?specified)|nos|nec|unspecified|specify)\b"
     r"|^other(?: and| specified)?\b"
 )
 _BETWEEN_PARTS = re.compile(r"(?i)[;:\\|]|,(?!\d)|\s[-–]\s|(?<=[a-z]{3})/|/(?=[a-z]{3})|\s(?:/|or|and)\s")
@@ -33,7 +33,7 @@ _EDGES = " ,;:-/"
 
 @dataclass(frozen=True)
 class Wordings:
-    """Term i has the wordings offsets[i]:offsets[i + 1]. `respelled` says that a word was corrected in one."""
+    """Term i has the wordings offsets[i]:offsets[i + 1]. `respelled` marks a corrected word."""
 
     index: Index
     documents: Sequence[Document]
@@ -89,13 +89,17 @@ def wordings_of(
         if correct != term:
             for text, kind in ((correct, CORE), *_readings(correct)):
                 found.setdefault(text, (kind, True))
-        ordered = sorted(found.items(), key=lambda wording: wording[1][0]) if len(found) > 2 else found.items()
+        ordered = (
+            sorted(found.items(), key=lambda wording: wording[1][0]) if len(found) > 2 else found.items()
+        )
         for text, (kind, changed) in ordered:
             texts.append(text)
             kinds.append(kind)
             respelled.append(changed)
         counts.append(len(found))
-    return Wordings(index, documents, texts, offsets_of(counts), np.array(kinds, int), np.array(respelled, bool))
+    return Wordings(
+        index, documents, texts, offsets_of(counts), np.array(kinds, int), np.array(respelled, bool)
+    )
 
 
 def _readings(term: str) -> Iterator[tuple[str, int]]:
@@ -122,7 +126,9 @@ def _corrected(terms: list[str], index: Index) -> list[str]:
     """With the vocabulary's nearest word in place of each that it lacks."""
     tokens = tokenize(terms)
     unknown = (index.find("stem", tokens.forms["stem"].copy()) < 0).nonzero()[0]
-    owner, other, likeness, _ = respellings([tokens.words[word].casefold() for word in unknown.tolist()], index)
+    owner, other, likeness, _ = respellings(
+        [tokens.words[word].casefold() for word in unknown.tolist()], index
+    )
     best = run_starts(owner) & (likeness >= _LEAST_LIKENESS)
     better = dict(zip(unknown[owner[best]].tolist(), index.strings("word.text", other[best]), strict=True))
     corrected = list(terms)

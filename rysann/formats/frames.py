@@ -48,7 +48,7 @@ def _read(frame: Any) -> list[Document]:
     header, rows = _of_dict(frame) if isinstance(frame, Mapping) else _of_frame(frame)
     numbered = (Row(number, [_cell(value) for value in row]) for number, row in enumerate(rows, 1))
     table = Table(Path(name), [str(column).strip() for column in header], 0, numbered)
-    if table.column(*question_table.TEXT) is None:
+    if table.column(*question_table.TEXT, *question_table.TERM) is None:
         raise InputError(
             f"the {name} has no column 'question' or 'text', only {', '.join(table.header[:30])}. "
             "Rename the one that holds the questions, or pass it alone"
@@ -81,7 +81,9 @@ def _of_frame(frame: Any) -> tuple[Iterable[Any], Iterator[tuple]]:
 def _of_dict(given: Mapping[Any, Any]) -> tuple[Iterable[Any], Iterable[Iterable[Any]]]:
     """Columns by name, one row, or texts by id."""
     texts = [
-        value for key, value in given.items() if column_key(str(key)) in map(column_key, question_table.TEXT)
+        value
+        for key, value in given.items()
+        if column_key(str(key)) in map(column_key, (*question_table.TEXT, *question_table.TERM))
     ]
     if not texts and all(isinstance(value, str) or is_missing(value) for value in given.values()):
         return ("id", "text"), given.items()

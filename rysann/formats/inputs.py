@@ -11,6 +11,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import Unpack
 
 from rysann.documents import Annotation, Document, labels_of
 from rysann.errors import InputError
@@ -19,7 +20,7 @@ from rysann.formats import recognition
 from rysann.formats.corpora import brat, records
 from rysann.formats.folders import input_files
 from rysann.formats.outputs import annotation_table
-from rysann.formats.reading import Options, counted, fail
+from rysann.formats.reading import Options, Reading, counted, fail
 from rysann.formats.source import Source, log_choice
 
 Inputs = PathLike | Iterable[PathLike]
@@ -66,6 +67,24 @@ def stream_documents(
     """As `read_documents`, one at a time."""
     options = Options(text_column, id_column, label_column, answers, sheet, encoding, on_skip or fail)
     return _documents(inputs, options)
+
+
+def stream_terms(
+    inputs: Inputs,
+    *,
+    context_column: str | None = None,
+    named_by_text: bool = False,
+    **reading: Unpack[Reading],
+) -> Iterator[Document]:
+    """Whole terms: the rows of tables, the lines of plain lists, or the questions of forms.
+
+    `context_column` holds the question that each answers. With `named_by_text`, a term that has no id is
+    known by its text. The other options are those of `read_documents`.
+    """
+    options = replace(
+        Options.of(reading), terms=True, context_column=context_column, named_by_text=named_by_text
+    )
+    return (term if term.is_answer else replace(term, is_answer=True) for term in _documents(inputs, options))
 
 
 def read_annotations(path: PathLike) -> list[Annotation]:

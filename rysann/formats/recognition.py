@@ -10,7 +10,7 @@ from types import ModuleType
 from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.formats.corpora import pubtator
-from rysann.formats.forms import clinical_trials, codebook, question_table, redcap
+from rysann.formats.forms import clinical_trials, codebook, question_table, redcap, term_list
 from rysann.formats.forms.codes import Revision
 from rysann.formats.reading import Entries, Options
 from rysann.formats.source import Source
@@ -25,7 +25,13 @@ KNOWN = {column_key(name) for name in (*COLUMNS, *codebook.COLUMNS, "concept_id"
 # A table of documents or of annotations has one of these.
 TEXTS = {
     column_key(name)
-    for name in (*question_table.TEXT, *codebook.WORDINGS, *clinical_trials.CRITERIA, "concept_id")
+    for name in (
+        *question_table.TEXT,
+        *question_table.TERM,
+        *codebook.WORDINGS,
+        *clinical_trials.CRITERIA,
+        "concept_id",
+    )
 }
 TITLE_WORDS = 60  # More than these above a header make the file a text that holds a table.
 XML_ROOT = re.compile(
@@ -124,11 +130,14 @@ def _is_header(line: str, below: list[str], separator: str, options: Options) ->
 
 def read(source: Source, options: Options) -> Entries:
     kind = recognise(source, options)
-    if kind == "text":
+    if kind == "text" and options.terms:
+        yield from term_list.read(source, options)
+    elif kind == "text":
         yield None, Document(source.stem, source.text())
     elif kind == "table":
         reader, table = _open_table(source, options)
-        entries = reader.read(table, options)
+        bare = options.terms and term_list.is_bare(table, options)
+        entries = term_list.read_column(source, table, options) if bare else reader.read(table, options)
         yield from entries if reader is question_table else _as_questions(entries)
     else:
         with _shape_checked(source):
@@ -157,7 +166,9 @@ def rewrite(source: Source, options: Options, revision: Revision) -> bytes:
 
 
 def _open_table(source: Source, options: Options) -> tuple[ModuleType, Table]:
-    chosen = filter(None, (options.text_column, options.id_column, options.label_column))
+    chosen = filter(
+        None, (options.text_column, options.id_column, options.label_column, options.context_column)
+    )
     table = read_table(source, (*COLUMNS, *chosen), hints=codebook.COLUMNS, on_skip=options.skip)
     special = () if options.text_column else (redcap, clinical_trials)
     return next((reader for reader in special if reader.holds(table)), question_table), table

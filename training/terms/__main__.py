@@ -23,7 +23,15 @@ from training.terms.lessons import Lesson, lessons
 
 TARGET = Path(__file__).resolve().parents[2] / "models" / "terms.model"
 FOLDS, EASY_KEPT = 3, 0.2
-BOOSTING = {"max_iter": 200, "learning_rate": 0.08, "max_leaf_nodes": 24, "max_depth": 6, "max_features": 0.2, "min_samples_leaf": 30, "l2_regularization": 10}
+BOOSTING = {
+    "max_iter": 200,
+    "learning_rate": 0.08,
+    "max_leaf_nodes": 24,
+    "max_depth": 6,
+    "max_features": 0.2,
+    "min_samples_leaf": 30,
+    "l2_regularization": 10,
+}
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,10 @@ def examples_of(lesson: Lesson, number: int) -> Examples:
     # A wording has one fold in all lessons.
     fold = np.array([zlib.crc32(term.text.lower().encode()) % FOLDS for term in lesson.terms])[pool.document]
     easy = (column(pool, "fit.lead") < -0.2) & ~right
-    drawn = np.where(easy, (np.random.default_rng(number).random(size) < EASY_KEPT) / EASY_KEPT, 1) * lesson.weight
+    drawn = (
+        np.where(easy, (np.random.default_rng(number).random(size) < EASY_KEPT) / EASY_KEPT, 1)
+        * lesson.weight
+    )
     place = np.full(size, number), (number << 32) + pool.document
     return Examples(pool.tables[FEATURES], right, *place, fold, np.full(size, lesson.weight), drawn)
 
@@ -59,7 +70,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         taught = list(lessons(Path(folder)))
         examples = Examples.join([examples_of(lesson, number) for number, lesson in enumerate(taught)])
-        sizes = [sum(any(lesson.vocabulary.resolve(list(t.concepts or ()))) for t in lesson.terms) for lesson in taught]
+        sizes = [
+            sum(any(lesson.vocabulary.resolve(list(t.concepts or ()))) for t in lesson.terms)
+            for lesson in taught
+        ]
     outputs = np.zeros((len(examples), 1))
     for fold in range(FOLDS):
         held = examples.fold == fold
@@ -68,14 +82,18 @@ def main() -> None:
     term = np.unique(examples.term, return_inverse=True)[1]
     probability = probabilities(term, scale.output(outputs))
     order, rank = ranked(term, probability)
-    print("| Lesson | Terms with a concept | Right at rank 1 | Within 5 | Right at .9 |\n|---|---|---|---|---|")
+    print(
+        "| Lesson | Terms with a concept | Right at rank 1 | Within 5 | Right at .9 |\n|---|---|---|---|---|"
+    )
     for number, (lesson, size) in enumerate(zip(taught, sizes, strict=True)):
         own, right = examples.lesson[order] == number, examples.right[order]
         found = [len(set(term[order][own & right & (rank <= top)])) / max(size, 1) for top in (1, 5)]
         sure = right[own & (probability[order] >= 0.9)].mean()
         print(f"| {lesson.name} | {size:,} | {found[0]:.3f} | {found[1]:.3f} | {sure:.3f} |")
     combiner = Combiner(COLUMNS, (grown(examples),), (float(scale.weights[0]),), float(scale.bias), "none")
-    Model("default", (), "any", None, {}, False, "boosting", len(examples), THRESHOLD, None, combiner).save(TARGET)
+    Model("default", (), "any", None, {}, False, "boosting", len(examples), THRESHOLD, None, combiner).save(
+        TARGET
+    )
 
 
 if __name__ == "__main__":

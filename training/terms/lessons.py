@@ -33,7 +33,12 @@ def source(name: str) -> Path:
 def term_list(name: str, split: str, context: bool = False) -> list[Document]:
     rows = pl.read_csv(DATA / "terms" / name / f"{split}.csv", infer_schema=False).to_dicts()
     return [
-        Document(row["item_id"], row["term"], concepts=row["concepts"], context=row.get("asked") or "" if context else "")
+        Document(
+            row["item_id"],
+            row["term"],
+            concepts=row["concepts"],
+            context=row.get("asked") or "" if context else "",
+        )
         for row in rows
     ]
 
@@ -52,7 +57,9 @@ def lessons(folder: Path) -> Iterator[Lesson]:
             yield _short_list(name, terminology, folder, random)
 
 
-def _held_out(name: str, terminology: Terminology, count: int, folder: Path, random: np.random.Generator) -> Lesson:
+def _held_out(
+    name: str, terminology: Terminology, count: int, folder: Path, random: np.random.Generator
+) -> Lesson:
     """Synonyms that are taken out of the vocabulary, names as they are or mistyped, and absent concepts."""
     names = terminology.names.with_row_index("row").filter(pl.col("name").str.len_chars() < 60)
     names = names.filter(pl.col("kind") != LOOSE)
@@ -62,19 +69,26 @@ def _held_out(name: str, terminology: Terminology, count: int, folder: Path, ran
     kept, absent = others[: count // 3], others[count // 3 : count // 3 + count // 5]
     left = terminology.names.filter(
         ~pl.col("concept").is_in(absent["concept"].implode()),
-        (pl.col("kind") == PREFERRED) | ~pl.col("name").str.to_lowercase().is_in(hidden["name"].str.to_lowercase().implode()),
+        (pl.col("kind") == PREFERRED)
+        | ~pl.col("name").str.to_lowercase().is_in(hidden["name"].str.to_lowercase().implode()),
     )
     terms = _terms(name, terminology, pl.concat([hidden, absent, kept]))
-    terms[-len(kept) // 2 :] = [replace(term, text=_mistyped(term.text, random)) for term in terms[-len(kept) // 2 :]]
+    terms[-len(kept) // 2 :] = [
+        replace(term, text=_mistyped(term.text, random)) for term in terms[-len(kept) // 2 :]
+    ]
     return Lesson(f"{name} synonyms", _built(folder / name, terminology, left), terms, 0.3)
 
 
 def _short_list(name: str, terminology: Terminology, folder: Path, random: np.random.Generator) -> Lesson:
     """A few concepts with one name each. A third of the terms belong to none of them."""
     synonyms = terminology.names.filter(pl.col("kind") == PREFERRED + 1)
-    synonyms = synonyms[random.permutation(len(synonyms))].unique("concept", keep="first", maintain_order=True)
+    synonyms = synonyms[random.permutation(len(synonyms))].unique(
+        "concept", keep="first", maintain_order=True
+    )
     asked = synonyms[: SHORT_LIST * 3 // 2]
-    left = terminology.names.filter(pl.col("concept").is_in(asked["concept"][:SHORT_LIST].implode()), kind=PREFERRED)
+    left = terminology.names.filter(
+        pl.col("concept").is_in(asked["concept"][:SHORT_LIST].implode()), kind=PREFERRED
+    )
     bare = replace(terminology, relations=terminology.relations.clear())
     terms = _terms(f"short {name}", terminology, pl.concat([asked, left[: SHORT_LIST // 8]]))
     return Lesson(f"{name} short list", _built(folder / f"short-{name}", bare, left), terms, 0.3)
@@ -82,14 +96,21 @@ def _short_list(name: str, terminology: Terminology, folder: Path, random: np.ra
 
 def _terms(prefix: str, terminology: Terminology, names: pl.DataFrame) -> list[Document]:
     ids = terminology.concepts["id"].gather(names["concept"])
-    return [Document(f"{prefix} {at}", text, concepts=[id]) for at, (text, id) in enumerate(zip(names["name"], ids, strict=True))]
+    return [
+        Document(f"{prefix} {at}", text, concepts=[id])
+        for at, (text, id) in enumerate(zip(names["name"], ids, strict=True))
+    ]
 
 
 def _mistyped(text: str, random: np.random.Generator) -> str:
     """One letter dropped, doubled or swapped, or the last word cut short."""
     at = int(random.integers(1, max(2, len(text) - 1)))
     last = text.split()[-1]
-    slips = [text[:at] + text[at + 1 :], text[: at + 1] + text[at:], text[:at] + text[at : at + 2][::-1] + text[at + 2 :]]
+    slips = [
+        text[:at] + text[at + 1 :],
+        text[: at + 1] + text[at:],
+        text[:at] + text[at : at + 2][::-1] + text[at + 2 :],
+    ]
     return [*slips, text[: len(text) - len(last) // 3]][random.integers(4)]
 
 

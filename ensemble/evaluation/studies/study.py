@@ -33,6 +33,7 @@ from ensemble.fusion.merges import intersected
 from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.files import PathLike
+from rysann.formats.frames import as_documents
 from rysann.parameters import stored_form
 
 
@@ -78,6 +79,9 @@ def study(
     "vocabulary" to paths, and "tools" to {name: path}. `options` are words such as ["--vocab", "ncit.obo"].
     """
     check_sampling(size, tp_ratio, seed)
+    train = list(as_documents(train))
+    if train and all(document.is_answer for document in train):
+        raise InputError("the study is of questions and texts; for whole terms, run compare without a report")
     settings = tool_configurations(ensemble)
     corpus = Corpus(train, test, ensemble.vocabulary, seed)
     if not corpus.folds:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from ensemble.fusion.training.gold import current_ids
+from ensemble.terms.search import search
 from rysann import Vocabulary
 from rysann.vocabulary.identifiers import canonical
 from rysann.vocabulary.vocabulary import Concept, concept_cards, concept_numbers, index_of
@@ -50,7 +51,7 @@ class Concepts:
 def find(vocabulary: Vocabulary, words: str) -> tuple[list[Concept], str]:
     """Concepts, and what to say if there is none. An id is never taken for a mistyped name."""
     words = words.strip()
-    found = vocabulary.search(words, _FOUND)
+    found = search(vocabulary, words, _FOUND)
     if not _LIKE_AN_ID.fullmatch(words):
         return found, "No concept matches."
     # Names such as CD34 and B12 look like ids.

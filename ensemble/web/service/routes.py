@@ -12,6 +12,8 @@ from typing import Annotated, Any
 from fastapi import FastAPI, HTTPException, Query
 
 from ensemble import Ensemble
+from ensemble.ensemble import mapper_of
+from ensemble.terms.search import search as ranked_search
 from ensemble.tools import read_tool_content
 from ensemble.web.hosting import new_app
 from ensemble.web.service import schemas
@@ -59,6 +61,19 @@ def service_app(ensemble: Ensemble, token: str | None = None) -> FastAPI:
         answers = [{"id": d.id, "annotations": rows} for d, rows in zip(documents, found, strict=True)]
         return {"documents": answers, "tools": reports}
 
+    @app.post("/api/map", response_model=schemas.MapAnswer)
+    async def map_terms(body: schemas.MapRequest) -> Json:
+        """Give each whole term its best concepts."""
+        given = [
+            schemas.Term(text=term, id=None, context="") if isinstance(term, str) else term
+            for term in body.terms
+        ]
+        terms = [Document(t.id or str(n), t.text, t.form, context=t.context) for n, t in enumerate(given, 1)]
+        if len({term.id for term in terms}) < len(terms):
+            raise HTTPException(422, "two terms have the same id")
+        async with long_lane:
+            return await asyncio.to_thread(_map, ensemble, terms, body.tools, body.top)
+
     @app.post("/api/spots", response_model=list[schemas.Spot])
     def spots(body: schemas.SpotsRequest) -> list[Json]:
         """Every spot that RysannMD weighs in a text, with all its candidates. The playground shows these."""
@@ -70,7 +85,7 @@ def service_app(ensemble: Ensemble, token: str | None = None) -> FastAPI:
         limit: Annotated[int, Query(ge=1, le=100, description="The most concepts to return.")] = 10,
     ) -> list[Json]:
         """Search the vocabulary. Words may come in any order, and the last may be unfinished."""
-        return [concept._asdict() for concept in vocabulary.search(q, limit)]
+        return [concept._asdict() for concept in ranked_search(vocabulary, q, limit)]
 
     @app.get("/api/concept", response_model=schemas.Concept)
     def concept(
@@ -104,6 +119,7 @@ def _warm_up(ensemble: Ensemble) -> None:
     """Load the compiled code before the first request. Tools that a model needs come with the requests."""
     text = "Chronic kidney disease (CKD), no astma"
     explain(ensemble.core, text, {})
+    ranked_search(ensemble.vocabulary, text)
     if ensemble.members and set(ensemble.model.members if ensemble.model else ()) <= set(ensemble.members):
         ensemble.annotate([] if ensemble.tools else text)
 
@@ -116,12 +132,32 @@ def _annotate_apart(ensemble: Ensemble, documents: Sequence[Document]) -> list[l
 def _annotate_with_tools(
     ensemble: Ensemble, documents: Sequence[Document], contents: Mapping[str, str]
 ) -> tuple[list[list[Json]], Json]:
+    joined, reports = _joined(ensemble, documents, contents)
+    return _annotate(joined, documents), reports
+
+
+def _map(ensemble: Ensemble, terms: Sequence[Document], contents: Mapping[str, str], top: int) -> Json:
+    joined, reports = _joined(ensemble, terms, contents)
+    answers: dict[str, Json] = {
+        t.id: {"id": t.id, "text": t.text, "doubtful": True, "annotations": []} for t in terms
+    }
+    by_id, threshold = {term.id: term for term in terms}, mapper_of(joined).threshold
+    for found in joined.map(terms, top):
+        if found.concept_id:
+            answers[found.doc_id]["annotations"].append(as_object(found, by_id[found.doc_id]))
+            answers[found.doc_id]["doubtful"] &= found.score < threshold
+    return {"terms": list(answers.values()), "tools": reports}
+
+
+def _joined(
+    ensemble: Ensemble, documents: Sequence[Document], contents: Mapping[str, str]
+) -> tuple[Ensemble, Json]:
     _in_request.set(True)
     tools = [read_tool_content(text, documents, ensemble.vocabulary, name) for name, text in contents.items()]
     joined = ensemble.with_tools([*ensemble.tools, *tools])
     left_out = "left out, since the model was trained without it"
     reports = {tool.name: str(tool.report) if tool.name in joined.members else left_out for tool in tools}
-    return _annotate(joined, documents), reports
+    return joined, reports
 
 
 def _annotate(ensemble: Ensemble, documents: Sequence[Document]) -> list[list[Json]]:

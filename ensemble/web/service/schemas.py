@@ -54,6 +54,21 @@ class BatchRequest(Body):
         return self
 
 
+class Term(Item):
+    context: str = Field("", description="The question that it answers.")
+
+
+class MapRequest(Body):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"terms": ["high blood pressure", {"text": "Fits"}], "top": 3}]}
+    )
+    terms: list[str | Term] = Field(
+        max_length=MAX_DOCUMENTS, description="Strings, or objects of text, id and context."
+    )
+    top: int = Field(1, ge=1, le=100, description="How many concepts to give each term.")
+    tools: Tools = {}
+
+
 class Thresholds(Body):
     min_support: float | None = Field(default=None, ge=0)
     min_norm: float | None = Field(default=None, ge=0, le=1)
@@ -110,6 +125,22 @@ class TextAnswer(BaseModel):
 
 class BatchAnswer(BaseModel):
     documents: list[AnnotatedDocument] = Field(description="In the order of the request.")
+    tools: dict[str, str] = Field(description="For each tool, what became of its rows.")
+
+
+class RankedConcept(Annotation):
+    rank: int = Field(description="From 1.")
+
+
+class MappedTerm(BaseModel):
+    id: str
+    text: str
+    doubtful: bool = Field(description="It has no concept that reaches the threshold.")
+    annotations: list[RankedConcept] = Field(description="Best first; empty if it has no candidate.")
+
+
+class MapAnswer(BaseModel):
+    terms: list[MappedTerm] = Field(description="In the order of the request.")
     tools: dict[str, str] = Field(description="For each tool, what became of its rows.")
 
 

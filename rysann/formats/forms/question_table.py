@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rysann.documents import Document
 from rysann.errors import InputError
@@ -14,12 +15,13 @@ from rysann.formats.tables.delimited import as_text, from_text
 from rysann.formats.tables.table import Row, Table, column_key
 
 TEXT = ("question", "question_text", "questions", "criterion", "text")
+TERM, TERM_ID = ("term", "terms", "source_code_description", "source_name"), ("source_code", "term_id")
 ID = ("item_id", "question_id", "doc_id", "id")
 FORM = ("form", "form_name")
 NOTES = ("text", "note", "notes", "note_text", "abstract", "report", "document", "sentence")
 LABELS = ("concepts",)
 CONTEXT, ANSWER_TO = ("context", "matrix_heading"), ("answer_to",)
-COLUMNS = (*TEXT, *ID, *FORM, *LABELS)
+COLUMNS = (*TEXT, *TERM, *ID, *FORM, *LABELS)
 SUGGESTED, SUGGESTED_NAMES = "rysann_concepts", "rysann_names"
 log = logging.getLogger("rysann")
 
@@ -37,18 +39,24 @@ def read(table: Table, options: Options) -> Entries:
 
 
 def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document | None]]:
-    text = _column(table, options.text_column, TEXT, "--text-column")
-    item = _column(table, options.id_column, ID, "--id-column")
+    text = _column(
+        table, options.text_column, (*TERM, *TEXT) if options.terms else (*TEXT, *TERM), "--text-column"
+    )
+    of_terms = options.terms or (text is not None and column_key(table.header[text]) in map(column_key, TERM))
+    item = _column(table, options.id_column, (*ID, *TERM_ID) if of_terms else ID, "--id-column")
     if text is None:
         text, variable = codebook.guess_columns(table, needs_id=item is None)
         item = variable if item is None else item
     if text is None:
-        text = table.require(*TEXT, hint="Name the one that holds the questions with --text-column")
+        usual, held = (TERM, "terms") if options.terms else (TEXT, "questions")
+        text = table.require(*usual, hint=f"Name the one that holds the {held} with --text-column")
+    item = text if item is None and options.named_by_text else item
     labels, form = _column(table, options.label_column, LABELS, "--label-column"), table.column(*FORM)
     if labels is not None and labels == table.column(SUGGESTED):
         message = f"{SUGGESTED} holds unconfirmed codes; move the right ones to a column named concepts"
         raise InputError(message, table.path, table.header_line)
-    heading, answer_to = table.column(*CONTEXT), table.column(*ANSWER_TO)
+    heading = _column(table, options.context_column, CONTEXT, "--context-column")
+    answer_to = table.column(*ANSWER_TO)
     asked: dict[str, str] = {}
     if grouped := alternatives.columns(table, options):
         labels = None if options.label_column else labels
@@ -74,6 +82,8 @@ def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document |
         document = Document(
             doc_id, wording, title, gold, context=context, is_answer=bool(parent), is_question=asks
         )
+        if of_terms:  # Its labels are alternatives.
+            document = replace(document, is_answer=True, required=(gold,) if gold and not grouped else ())
         if grouped:
             document = alternatives.labelled(document, *("" if at is None else cells[at] for at in grouped))
         yield row, document

@@ -47,7 +47,7 @@ def _link(document: Document, found: Annotation, threshold: float) -> Link:
     confirmed = found.votes in PEOPLE and found.start is None
     if not (found.rank or document.is_answer):
         return Link(found, Claim.MENTION, confirmed)
-    if not confirmed and ((found.rank or 1) > 1 or found.score < threshold):
+    if not confirmed and ((found.rank or 1) > 1 or found.score < threshold or found.negated):
         return Link(found, Claim.GUESS, confirmed)
     # The matched name may be a broad or related synonym, so only the preferred name makes a match exact.
     same = tidy(document.text).casefold() == tidy(found.name).casefold()

@@ -149,3 +149,12 @@ def test_the_log_holds_no_text(service, api):
     api.post("/api/annotate", json={"text": ["zorblimab"]})
     api.get("/api/search", params={"q": "zorblimab"})
     assert "is at" in service.log.read_text() and "zorblimab" not in service.log.read_text()
+
+
+def test_map_agrees_with_the_library(api, ensemble):
+    answer = api.post("/api/map", json={"terms": ["asthma", {"id": "b", "text": "???"}], "top": 2}).json()
+    first, second = answer["terms"]
+    assert rows(first["annotations"]) == rows(found._asdict() for found in ensemble.map("asthma", 2))
+    assert (first["id"], first["doubtful"], first["annotations"][0]["rank"]) == ("1", False, 1)
+    assert second == {"id": "b", "text": "???", "doubtful": True, "annotations": []}
+    assert api.post("/api/map", json={"terms": ["a", {"id": "1", "text": "b"}]}).status_code == 422

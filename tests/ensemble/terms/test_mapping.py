@@ -1,0 +1,172 @@
+import random
+
+import pytest
+
+from ensemble import Ensemble, Model
+from ensemble.evaluation import compare
+from ensemble.terms.search import search
+from rysann import Annotation, Document, InputError
+
+
+def answer(id, text, question="", concepts=None):
+    return Document(id, text, concepts=concepts, context=question, is_answer=True)
+
+
+class Tool:
+    name = "mine"
+
+    def __init__(self, answers):
+        self.answers = answers
+
+    def annotate(self, documents):
+        return [
+            Annotation(d.id, None, None, "", self.answers[d.text])
+            for d in documents
+            if d.text in self.answers
+        ]
+
+
+@pytest.mark.parametrize(
+    ("term", "concept"),
+    [
+        ("Sodium", "X:1"),
+        ("diabetes, type II", "X:7"),
+        ("Other asthma, not elsewhere classified", "X:5"),
+        ("athsma", "X:5"),
+        ("HER2-", "X:10"),
+        ("her2+", "X:9"),
+        ("pmol/L", "X:11"),
+        ("ICU", "X:16"),
+        ("creat", "X:17"),
+        ("Fever (over 38 °C)", "X:13"),
+    ],
+)
+def test_a_term_gets_its_concept(mapper, term, concept):
+    assert [(found.concept_id, found.rank, found.text) for found in mapper.map(term)] == [(concept, 1, term)]
+
+
+def test_the_question_decides_between_senses(mapper):
+    terms = [
+        answer("a", "Mumps", "Which vaccinations has the child had?"),
+        answer("b", "Mumps", "Virus isolated"),
+    ]
+    assert [found.concept_id for found in mapper.map(terms)] == ["X:15", "X:14"]
+
+
+def test_a_term_with_no_candidate_has_a_row_in_its_place(mapper):
+    found = mapper.map(["", "fever", "???", "asthma"])
+    assert [(f.doc_id, f.concept_id, f.rank) for f in found] == [
+        ("1", "", None),
+        ("2", "X:13", 1),
+        ("3", "", None),
+        ("4", "X:5", 1),
+    ]
+    assert mapper.map([]) == []
+    with pytest.raises(InputError, match="top must"):
+        mapper.map("fever", top=0)
+
+
+def test_any_text_is_ranked_soundly_and_alike_in_any_batch():
+    hpo, draw = Ensemble(), random.Random(0)
+    pieces = [
+        "pain",
+        "of",
+        "the",
+        "left",
+        "no",
+        "kidney",
+        "(",
+        ")",
+        "/",
+        ",",
+        "2",
+        "IV",
+        "β",
+        "mg/dL",
+        "10^3",
+        "ALT",
+        "seizurs",
+        "🙂",
+        "\x00",
+        "\t",
+        "İ",
+        "心",
+        "other",
+        "-",
+        "x",
+    ]
+    terms = [
+        Document(
+            str(n),
+            " ".join(draw.choices(pieces, k=draw.choice([1, 2, 3, 6, 200]))),
+            context=draw.choice(["", "Site?"]),
+        )
+        for n in range(120)
+    ]
+    together = hpo.map(terms, top=5)
+    for term in terms:
+        own = [found for found in together if found.doc_id == term.id]
+        scores = [found.score for found in own]
+        assert scores == sorted(scores, reverse=True) and 0 <= sum(scores) <= 1
+        assert [found.rank for found in own] in ([None], list(range(1, len(own) + 1)))
+        assert len({found.concept_id for found in own}) == len(own)
+        assert int(term.id) % 4 or hpo.map(term, top=5) == own
+
+
+def test_answer_choices_are_whole_terms_with_a_threshold(mapper):
+    choices = ["Other", "Prefer not to answer", "No", "Sodium", "Blue", "No fever"]
+    documents = [Document("q", "Any asthma or fever?"), *(answer(text, text, "Which?") for text in choices)]
+    found = {(f.doc_id, f.concept_id): f for f in mapper.annotate(documents)}
+    assert list(found)[:4] == [("q", "X:5"), ("q", "X:13"), ("Other", "X:3"), ("Prefer not to answer", "X:4")]
+    assert not [key for key in found if key[0] in ("No", "Blue")]
+    assert all(f.rank is None for f in found.values())
+    assert mapper.map("No fever")[0].negated and not mapper.map("Fever")[0].negated
+
+
+def test_exclusion_and_abbreviations(small):
+    assert Ensemble(small, exclude=["X:1"]).map("sodium measurement")[0].concept_id == "X:2"
+    assert Ensemble(small, abbreviations={"K": "potassium"}).map("K, serum")[0].concept_id == "X:2"
+
+
+def test_a_library_settles_the_terms_that_it_holds(small):
+    ensemble = Ensemble(
+        small,
+        library=[
+            Document("old", "Wheezy chest", concepts=["X:5"]),
+            Document("odd", "Fever", concepts=["X:3"]),
+        ],
+    )
+    found = ensemble.map(["WHEEZY CHEST", "fever", "Creatinine"])
+    assert [(f.concept_id, f.reused_from) for f in found] == [("X:5", "old"), ("X:3", "odd"), ("X:17", "")]
+    assert found[0].score == 1
+
+
+def test_a_tool_proposes_and_breaks_ties(small):
+    for concept in ("X:6", "X:7"):
+        first = Ensemble(small, tools=[Tool({"diabetes mellitus": concept})]).map("diabetes mellitus")[0]
+        assert first.concept_id == concept and "mine" in first.votes
+
+
+def test_training_learns_to_trust_a_tool_and_remembers_terms(small, tmp_path):
+    draw = random.Random(0)
+    labels = {f"diabetes mellitus {n}{n}": draw.choice(["X:6", "X:7", "X:13"]) for n in range(3, 63)}
+    terms = [answer(text, text, concepts=[concept]) for text, concept in labels.items()]
+    ensemble = Ensemble(small, tools=[Tool(labels | {"diabetes mellitus 99": "X:13"})])
+    assert ensemble.map("diabetes mellitus 99")[0].concept_id != "X:13"
+    rows = {row["method"]: row for row in compare(ensemble, terms).rows}
+    assert rows["mine"]["right_at_1"] == 1 and rows["trained"]["right_at_1"] > rows["default"]["right_at_1"]
+    ensemble.fit([*terms, answer("odd", "Hot", concepts=["X:13"])]).save(tmp_path / "m")
+    again = Ensemble(small, tools=ensemble.tools, model=Model.load(tmp_path / "m"))
+    assert [found.concept_id for found in again.map(["diabetes mellitus 99", "HOT"])] == ["X:13", "X:13"]
+    assert again.annotate("Any asthma?")[0].concept_id == "X:5"
+    with pytest.raises(InputError, match="needs the member mine"):
+        Ensemble(small, model=tmp_path / "m").map("fever")
+
+
+def test_search_ranks_as_map_does_and_completes_words():
+    hpo = Ensemble()
+    for query in ("high blood pressure", "fits", "kidney stones"):
+        assert search(hpo.vocabulary, query)[0].id == hpo.map(query)[0].concept_id
+    for query, name in (("short sta", "Short stature"), ("asth", "Asthma"), ("HP:0001250", "Seizure")):
+        assert name in [concept.name for concept in search(hpo.vocabulary, query, 3)]
+    assert search(hpo.vocabulary, "qqqzzz") == search(hpo.vocabulary, "") == []
