@@ -89,13 +89,17 @@ class Mapper:
             found += _annotations(ranking, ranking.rows[kept])
         return found
 
-    def beside(self, annotate: Callable[[list[Document]], list[Annotation]], documents: list[Document]) -> list[Annotation]:
+    def beside(
+        self, annotate: Callable[[list[Document]], list[Annotation]], documents: list[Document]
+    ) -> list[Annotation]:
         """In order, what is `accepted` for answer choices, and what `annotate` finds in the rest."""
         if not (terms := [document for document in documents if document.is_answer]):
             return annotate(documents)
         texts = [document for document in documents if not document.is_answer]
         places = {document.id: place for place, document in enumerate(documents)}
-        return sorted((annotate(texts) if texts else []) + self.accepted(terms), key=lambda found: places[found.doc_id])
+        return sorted(
+            (annotate(texts) if texts else []) + self.accepted(terms), key=lambda found: places[found.doc_id]
+        )
 
     def pool(self, terms: Sequence[Document], others: Mapping[str, Hits] | None = None) -> Pool:
         index = index_of(self.setup.vocabulary)
