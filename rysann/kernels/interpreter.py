@@ -148,6 +148,8 @@ def _leaving(value: Any) -> Any:
 
 
 def _global(value: Any) -> Any:
+    if hasattr(value, "in_python"):  # code in LLVM brings its equal in numpy
+        return lambda *given: value.in_python(*map(_leaving, given))
     inner = getattr(value, "interpreted", None)
     if not isinstance(inner, Interpreted):
         return _entering(value)

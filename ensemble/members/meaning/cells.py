@@ -7,11 +7,15 @@ docs/speed.md says why it is not a library's.
 import numpy as np
 
 from ensemble.members.meaning.encoder import unit
-from rysann.arrays import kernel
+from ensemble.members.meaning.tiles import SIDE, tile
+from rysann.arrays import kernel, pair_keys
 
 _ROUNDS, SAMPLED_A_CELL = 4, 48
 _PRODUCTS_AT_ONCE = 1 << 19
 _WORST = -(1 << 30)
+# The first powers of two all differ modulo 37.
+_LOWEST_BIT = np.zeros(37, np.int64)
+_LOWEST_BIT[(1 << np.arange(SIDE * SIDE)) % 37] = np.arange(SIDE * SIDE)
 
 
 def cell_count(vectors: int) -> int:
@@ -39,34 +43,69 @@ def _cell_sums(vectors: np.ndarray, cell: np.ndarray, centres: np.ndarray) -> np
     return centres + np.array([each.sum(axis=0) for each in members])
 
 
-@kernel
 def search(
-    queries: np.ndarray, centres: np.ndarray, offsets: np.ndarray, vectors: np.ndarray, k: int, probes: int
+    queries: np.ndarray,
+    centres: np.ndarray,
+    offsets: np.ndarray,
+    vectors: np.ndarray,
+    k: int,
+    probes: int,
+    least: int = _WORST,
+    least_centre: int = _WORST,
 ) -> np.ndarray:
-    """The rows of each query's k greatest products, or -1. Cell c is vectors[offsets[c]:offsets[c + 1]]."""
-    found, best = np.full((len(queries), k), -1), np.empty(k, np.int32)
-    cells, closeness = np.empty(probes, np.int64), np.empty(probes, np.int32)
-    for row in range(len(queries)):
-        query = queries[row].astype(np.int16)
-        if query.any():
-            best[:], closeness[:] = _WORST, _WORST
-            _scan(query, centres, 0, len(centres), cells, closeness)
-            for cell in cells:
-                _scan(query, vectors, offsets[cell], offsets[cell + 1], found[row], best)
-    return found
+    """The rows of each query's k greatest products above `least`, or -1.
+
+    Cell c is vectors[offsets[c]:offsets[c + 1]], and is read only if its centre is above `least_centre`.
+    """
+    asked, queries = queries.any(axis=1).nonzero()[0], queries.astype(np.int16)
+    whole, first = np.array([0, len(centres)]), np.zeros(len(asked), np.int64)
+    cells = _greatest(queries, asked, first, whole, centres, probes, least_centre).ravel()
+    # Cell by cell, so that each is fetched from memory once for all its queries.
+    pairs = np.sort(pair_keys(cells, np.arange(len(cells)) // probes)[cells >= 0])
+    return _greatest(queries, pairs & 0xFFFFFFFF, pairs >> 32, offsets.copy(), vectors, k, least)
 
 
 @kernel
-def _scan(
-    query: np.ndarray, vectors: np.ndarray, start: int, end: int, found: np.ndarray, best: np.ndarray
-) -> None:
-    for row in range(start, end):
-        vector, product = vectors[row], np.int32(0)
-        for at in range(len(query)):
-            product = np.int32(product + np.int32(query[at]) * np.int32(vector[at]))
-        place = len(best) - 1
-        if product > best[place]:
-            while place and product > best[place - 1]:
-                found[place], best[place] = found[place - 1], best[place - 1]
-                place -= 1
-            found[place], best[place] = row, product
+def _greatest(
+    queries: np.ndarray,
+    query: np.ndarray,
+    cell: np.ndarray,
+    offsets: np.ndarray,
+    vectors: np.ndarray,
+    k: int,
+    least: int,
+) -> np.ndarray:
+    """Each query[i] reads cell[i]. Of equal products, the one that is read first wins."""
+    found, best = np.full((len(queries), k), -1), np.full((len(queries), k), least, np.int32)
+    floors, products = np.empty(SIDE * SIDE, np.int32), np.empty(SIDE * SIDE, np.int32)
+    at = 0
+    while at < len(query):
+        size = 1
+        while size < SIDE and at + size < len(query) and cell[at + size] == cell[at]:
+            size += 1
+        # A tile that is not full repeats its last query or row.
+        top, end = at + size - 1, offsets[cell[at] + 1] - 1
+        asked = (query[at], query[min(at + 1, top)], query[min(at + 2, top)], query[top])
+        for lane in range(SIDE * SIDE):
+            floors[lane] = best[query[at + lane // SIDE], k - 1] if lane < size * SIDE else -_WORST
+        for start in range(offsets[cell[at]], end + 1, SIDE):
+            rows = (start, min(start + 1, end), min(start + 2, end), min(start + 3, end))
+            above = tile(queries, asked, vectors, rows, floors, products)
+            while above:
+                lane = _LOWEST_BIT[(above & -above) % 37]
+                above &= above - 1
+                own, row, product, place = (
+                    query[at + lane // SIDE],
+                    start + lane % SIDE,
+                    products[lane],
+                    k - 1,
+                )
+                if row <= end and product > best[own, place]:
+                    while place and product > best[own, place - 1]:
+                        found[own, place], best[own, place] = found[own, place - 1], best[own, place - 1]
+                        place -= 1
+                    found[own, place], best[own, place] = row, product
+                    for other in range(SIDE):
+                        floors[lane // SIDE * SIDE + other] = best[own, k - 1]
+        at += size
+    return found

@@ -25,7 +25,9 @@ def meaning_hits(batch: Batch) -> Hits:
     # Forms repeat themselves, and the search is the costly part.
     keys = phrase_keys(tokens.keys("folded"), first, last)
     _, one, same = np.unique(keys, return_index=True, return_inverse=True)
-    name, cosine = names.nearest(phrase_vectors(words, tokens.word, first[one], last[one]), _NEAREST)
+    name, cosine = names.nearest(
+        phrase_vectors(words, tokens.word, first[one], last[one]), _NEAREST, least=_LEAST - 0.1
+    )
     phrase, rank = (cosine[same] > _LEAST - 0.1).nonzero()
     name = name[same[phrase], rank]
     bounds = (tokens.gap != GLUED, tokens.flags & STOP > 0)

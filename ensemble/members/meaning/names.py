@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ensemble.members.meaning.cells import SAMPLED_A_CELL, cell_count, k_means, nearest_centres, search
-from ensemble.members.meaning.encoder import Encoder, cosines, shipped_encoder
+from ensemble.members.meaning.encoder import LENGTH, Encoder, cosines, shipped_encoder
 from rysann.arrays import offsets_of, scramble
 from rysann.caches import cache_path, clear_unused
 from rysann.errors import InputError
@@ -28,6 +28,8 @@ log = logging.getLogger("rysann")
 # Raise this when the same names and table give another file, so that cached ones are made again.
 VECTORS_FORMAT = 1
 _PROBES = 10
+_ROUNDING = 0.02  # how far a product of whole numbers may be from its cosine
+_NEAR_CELL = 0.45  # of the cosine that a name usually has with the centre of its own cell
 _NAMES_AT_ONCE = 1 << 16
 # Past this many bytes an array is sampled instead of hashed whole, and is built on disk.
 _LARGE, _SAMPLES = 64 << 20, 256
@@ -43,24 +45,33 @@ class NameVectors:
             arrays[part].reshape(-1, dimensions) for part in ("vectors", "centres")
         )
         self._offsets, self._name, self._place = arrays["offsets"], arrays["name"], arrays["place"]
+        some = np.linspace(0, len(self._vectors) - 1, _SAMPLES).astype(np.int64)
+        own = self._centres[self._offsets.searchsorted(some, "right") - 1].astype(np.int32)
+        self._farthest = _NEAR_CELL * float((own * self._vectors[some]).sum(axis=1).mean()) / LENGTH**2
 
     def of(self, names: np.ndarray) -> np.ndarray:
         return self._vectors.take(self._place.take(names), axis=0)
 
-    def nearest(self, queries: np.ndarray, k: int, effort: float = 1) -> tuple[np.ndarray, np.ndarray]:
+    def nearest(
+        self, queries: np.ndarray, k: int, effort: float = 1, least: float = -1
+    ) -> tuple[np.ndarray, np.ndarray]:
         """For each unit vector, k names and their cosines, nearest first. Name -1 and cosine 0 pad a row.
 
-        The time grows with `effort`, and the search is exact when that is infinite.
+        The time grows with `effort`, and the search is exact when that is infinite. Names whose cosine is
+        below `least` are left out, and so are the cells that are too far away to be likely to hold others.
         """
         if k < 1 or queries.dtype != np.int8 or queries.shape[1:] != self._vectors.shape[1:]:
             raise ValueError("a search needs unit vectors of the encoder, and k of at least 1")
         probes = int(min(max(1, effort * _PROBES), len(self._centres)))
-        places = search(np.ascontiguousarray(queries), self._centres, self._offsets, self._vectors, k, probes)
-        found = cosines(queries.repeat(k, axis=0), self._vectors.take(places.ravel(), axis=0)).reshape(-1, k)
-        found[places < 0] = -2
-        order = (-found).argsort(axis=1, kind="stable")
-        places, found = np.take_along_axis(places, order, 1), np.take_along_axis(found, order, 1)
-        return np.where(places < 0, -1, self._name[places]), np.where(places < 0, 0, found)
+        farthest = self._farthest if least > 0 and probes < len(self._centres) else -1
+        floors = (int((cosine - _ROUNDING) * LENGTH**2) for cosine in (least, farthest))
+        places = search(queries, self._centres, self._offsets, self._vectors, k, probes, *floors)
+        row, rank = (places >= 0).nonzero()
+        found = np.full(places.shape, -2, np.float32)
+        found[row, rank] = cosines(queries[row], self._vectors.take(places[row, rank], axis=0))
+        order = np.arange(len(found))[:, None], (-found).argsort(axis=1, kind="stable")
+        places, found = places[order], found[order]
+        return np.where(found < least, -1, self._name[places]), np.where(found < least, 0, found)
 
 
 _opened: WeakKeyDictionary[Index, NameVectors] = WeakKeyDictionary()
