@@ -1,7 +1,7 @@
 """Ragged arrays and 64-bit keys: the operations that the batch code is written in."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +9,14 @@ import numpy as np
 from rysann.kernels.dispatch import Kernel
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_FEW = 1000  # rows, below which the number of numpy's calls matters more than their work
+_ADD, _MAXIMUM, _MINIMUM, _OR = range(4)
+_REDUCTIONS: dict[np.ufunc, int] = {
+    np.add: _ADD,
+    np.maximum: _MAXIMUM,
+    np.minimum: _MINIMUM,
+    np.bitwise_or: _OR,
+}
 
 kernel: Any = Kernel
 
@@ -20,17 +28,22 @@ class Columns:
         return len(next(iter(vars(self).values())))
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
-        return replace(self, **{name: column[rows] for name, column in vars(self).items()})  # type: ignore[type-var]
+        if isinstance(rows, slice):
+            return type(self)(*[column[rows] for column in vars(self).values()])
+        rows = rows.nonzero()[0] if rows.dtype == bool else rows
+        return type(self)(*[column.take(rows, 0) for column in vars(self).values()])
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
+        if len(filled := [part for part in parts if len(part)]) == 1:
+            return filled[0]
         names = [field.name for field in fields(cls)]  # type: ignore[arg-type]
         return cls(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in names})
 
 
 def offsets_of(counts: np.ndarray | Sequence[int]) -> np.ndarray:
     offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=offsets[1:])
+    np.add.accumulate(counts, dtype=np.int64, out=offsets[1:])
     return offsets
 
 
@@ -48,15 +61,20 @@ def ranges(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 def run_starts(*columns: np.ndarray) -> np.ndarray:
     """True for each row that differs from the row before."""
-    starts = np.ones(len(columns[0]), bool)
-    starts[1:] = columns[0][1:] != columns[0][:-1]
-    for column in columns[1:]:
-        starts[1:] |= column[1:] != column[:-1]
-    return starts
+    return _run_bounds(*columns)[:-1]
 
 
 def run_offsets(*columns: np.ndarray) -> np.ndarray:
-    return np.append(run_starts(*columns).nonzero()[0], len(columns[0]))
+    return _run_bounds(*columns).nonzero()[0]
+
+
+def _run_bounds(column: np.ndarray, *others: np.ndarray) -> np.ndarray:
+    bounds = np.empty(len(column) + 1, bool)
+    bounds[0] = bounds[-1] = True
+    inner = np.not_equal(column[1:], column[:-1], out=bounds[1:-1])
+    for other in others:
+        inner |= other[1:] != other[:-1]
+    return bounds
 
 
 def run_ranks(*columns: np.ndarray) -> np.ndarray:
@@ -75,8 +93,63 @@ def numbered(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     pairs = np.sort(pair_keys(values, np.arange(len(values))))
     ordered = pairs >> 32
     starts, place = run_starts(ordered), np.empty(len(values), np.int64)
-    place[pairs & 0xFFFFFFFF] = np.cumsum(starts) - 1
+    place[pairs & 0xFFFFFFFF] = starts.cumsum() - 1
     return ordered[starts], place
+
+
+def lexsort(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """`np.lexsort`, several times as fast: the columns are packed into one number, with the row's own."""
+    size = len(columns[0])
+    if size < _FEW:
+        return np.lexsort(columns)
+    rows, row_bits = np.arange(size), size.bit_length()
+    order, packed, used = rows, rows.copy(), row_bits
+    for column in columns:
+        is_narrow = column.dtype.kind in "bi" and int(column.max()) - int(column.min()) < 1 << 63 - row_bits
+        if not is_narrow:
+            column = np.unique(column, return_inverse=True)[1]
+        column = column.astype(np.int64) - int(column.min())
+        bits = int(column.max()).bit_length()
+        if used + bits > 63:
+            order, packed, used = order[np.sort(packed) & (1 << row_bits) - 1], rows.copy(), row_bits
+        packed |= (column if order is rows else column[order]) << used
+        used += bits
+    return order[np.sort(packed) & (1 << row_bits) - 1]
+
+
+@kernel
+def interned(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each distinct key, in the order in which they occur, and each key's place in that."""
+    size = 4
+    while size < 2 * len(keys):
+        size *= 2
+    slots, firsts, place = (
+        np.zeros(size, np.int32),
+        np.empty(len(keys), np.int64),
+        np.empty(len(keys), np.int64),
+    )
+    count = 0
+    for row in range(len(keys)):
+        slot = np.int64(np.uint64(keys[row]) * _MULTIPLIER >> np.uint64(33)) & size - 1
+        while slots[slot] and keys[firsts[slots[slot] - 1]] != keys[row]:
+            slot = slot + 1 & size - 1
+        if not slots[slot]:
+            firsts[count], slots[slot] = row, count + 1
+            count += 1
+        place[row] = slots[slot] - 1
+    return firsts[:count], place
+
+
+def row_keys(rows: np.ndarray) -> np.ndarray:
+    """A key for each row of a contiguous table, whose rows are a multiple of eight bytes long."""
+    parts = rows.view(np.uint64)
+    return (parts ^ parts >> np.uint64(32)) @ _ROW_WEIGHTS[: parts.shape[1]]
+
+
+def is_among(keys: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """`np.isin`, without sorting."""
+    firsts, place = interned(np.concatenate([known, keys]))
+    return firsts[place[len(known) :]] < len(known)
 
 
 def locate(ordered: np.ndarray, keys: np.ndarray) -> np.ndarray:
@@ -99,6 +172,9 @@ def scramble(values: np.ndarray) -> np.ndarray:
     return mixed ^ mixed >> np.uint64(29)
 
 
+_ROW_WEIGHTS = scramble(np.arange(1024)) | np.uint64(1)
+
+
 def extend_key(keys: np.ndarray, words: np.ndarray) -> np.ndarray:
     """The keys of phrases after one more word each. A one-word phrase has its word's key."""
     return keys * _MULTIPLIER + words
@@ -116,8 +192,22 @@ def phrase_keys(words: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.nd
 
 def reduce_ranges(how: np.ufunc, values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Reduce each values[start:end]; an empty range gives 0."""
-    offsets, places = ranges(starts, ends)
+    return _reduced(_REDUCTIONS[how], values, starts, ends)
+
+
+@kernel
+def _reduced(how: int, values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     reduced = np.zeros(len(starts), values.dtype)
-    filled = ends > starts
-    reduced[filled] = how.reduceat(values[places], offsets[:-1][filled])
+    for row in range(len(starts)):
+        if starts[row] < ends[row] and not (starts[row] >= 0 and ends[row] <= len(values)):
+            raise IndexError("a range lies outside the values")
+        for at in range(starts[row], ends[row]):
+            if at == starts[row]:
+                reduced[row] = values[at]
+            elif how == _ADD:
+                reduced[row] += values[at]
+            elif how == _OR:
+                reduced[row] = np.int64(reduced[row]) | np.int64(values[at])
+            elif (values[at] > reduced[row]) == (how == _MAXIMUM):
+                reduced[row] = values[at]
     return reduced

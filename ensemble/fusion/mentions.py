@@ -6,7 +6,7 @@ import numpy as np
 
 from ensemble.fusion.pool import Pool
 from rysann.annotator import cards_for, collector_paused, names_for, new_annotation, new_runner_up
-from rysann.arrays import kernel, offsets_of, pair_keys, ranges, run_offsets, run_starts
+from rysann.arrays import kernel, lexsort, offsets_of, pair_keys, ranges, run_offsets, run_starts
 from rysann.documents import Annotation, RunnerUp, set_attributes
 from rysann.text.context.reader import negations, with_context
 
@@ -17,9 +17,7 @@ def voted_mentions(pool: Pool, rows: np.ndarray) -> np.ndarray:
     """One hit for each span with a vote for these candidates, nested and rival spans included."""
     hit = ranges(pool.offsets[rows], pool.offsets[rows + 1])[1]
     hit = hit[pool.hits.voted[hit]]
-    hit = hit[
-        np.lexsort((-pool.quality[hit], -pool.hits.end[hit], -pool.hits.start[hit], pool.candidate[hit]))
-    ]
+    hit = hit[lexsort((-pool.quality[hit], -pool.hits.end[hit], -pool.hits.start[hit], pool.candidate[hit]))]
     start, candidate = pool.hits.start[hit], pool.candidate[hit]
     return hit[run_starts(candidate, start, pool.hits.end[hit]) & ((start >= 0) | run_starts(candidate))]
 
@@ -28,7 +26,7 @@ def best_mentions(pool: Pool, rows: np.ndarray) -> np.ndarray:
     """For each candidate its best hit, and its other voted hits that overlap no better one."""
     hit = ranges(pool.offsets[rows], pool.offsets[rows + 1])[1]
     hits, quality = pool.hits, pool.quality
-    hit = hit[np.lexsort((-quality[hit], pool.candidate[hit]))]
+    hit = hit[lexsort((-quality[hit], pool.candidate[hit]))]
     best = run_starts(pool.candidate[hit])
     # Where the core saw the same words and preferred another reading, a weaker member's vote adds no mention.
     voters = pool.hits_by(lambda member: member.decisive)[hit]
@@ -69,9 +67,7 @@ def annotations_at(
     hits = pool.hits
     spanless = hits.start[hit] < 0
     hit = hit[
-        np.lexsort(
-            (-score[pool.candidate[hit]], -hits.end[hit], hits.start[hit], spanless, hits.document[hit])
-        )
+        lexsort((-score[pool.candidate[hit]], -hits.end[hit], hits.start[hit], spanless, hits.document[hit]))
     ]
     candidate, document, start, end = pool.candidate[hit], hits.document[hit], hits.start[hit], hits.end[hit]
     texts = [item.text for item in pool.documents]
@@ -116,7 +112,7 @@ def _reported(pool: Pool, hit: np.ndarray, place: np.ndarray) -> np.ndarray:
     flags = pool.hits.flags
     if not flags.any():
         return flags[hit]
-    order = np.lexsort((place, pool.candidate))
+    order = lexsort((place, pool.candidate))
     offsets = run_offsets(pool.candidate[order], place[order])
     flags[order] = np.bitwise_or.reduceat(flags[order], offsets[:-1]).repeat(np.diff(offsets))
     return flags[hit]
@@ -127,7 +123,7 @@ def _runners_up(
 ) -> list[tuple[RunnerUp, ...]]:
     """A runner-up's support is its probability here, and its uncertainty the rest."""
     other = ((pool.hits.start >= 0) & (score[pool.candidate] >= 0.01)).nonzero()[0]
-    other = other[np.lexsort((pool.candidate[other], -score[pool.candidate[other]], place[other]))]
+    other = other[lexsort((pool.candidate[other], -score[pool.candidate[other]], place[other]))]
     other = other[run_starts(place[other], pool.candidate[other])]
     begin = place[other].searchsorted(place[hit])
     offsets, at = ranges(

@@ -11,7 +11,7 @@ from ensemble.members.hits import Hits
 from ensemble.members.protocol import Traits
 from ensemble.members.registry import BUILT_IN, traits_of
 from rysann.annotator import cards_for
-from rysann.arrays import locate, owners, pair_keys, run_offsets
+from rysann.arrays import lexsort, locate, owners, pair_keys, run_offsets
 from rysann.documents import Document
 from rysann.exclusion import Exclusion
 from rysann.parameters import Parameters
@@ -49,9 +49,7 @@ class Pool:
     def of(cls, setup: Setup, documents: Sequence[Document], members: tuple[str, ...], hits: Hits) -> "Pool":
         if setup.excluded:
             hits = hits[setup.excluded.spares(hits.concept)]
-        return cls(
-            setup, documents, members, hits[pair_keys(hits.document, hits.concept).argsort(kind="stable")]
-        )
+        return cls(setup, documents, members, hits[lexsort((hits.concept, hits.document))])
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

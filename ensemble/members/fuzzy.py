@@ -5,11 +5,10 @@ checks them. Retrieving words and not whole names keeps the cost the same for ni
 """
 
 import re
-from os.path import commonprefix
 
 import numpy as np
 from rapidfuzz import process
-from rapidfuzz.distance import OSA, JaroWinkler
+from rapidfuzz.distance import OSA, JaroWinkler, Prefix
 
 from ensemble.members.batch import Batch
 from ensemble.members.hits import Hits, hits_at
@@ -18,7 +17,9 @@ from ensemble.members.protocol import Matcher
 from ensemble.members.stems import outermost
 from ensemble.members.windows import RUNS_AT_ONCE, Content, look_up, runs
 from rysann.arrays import (
+    distinct,
     kernel,
+    numbered,
     owners,
     ranges,
     run_ranks,
@@ -105,7 +106,7 @@ def _alternatives(tokens: Tokens, content: Content, index: Index) -> tuple[np.nd
     """In order of content word: the word, another stem for it, their likeness in spelling or in use,
     and whether the word is plainly a typo for it.
     """
-    spellings, spelling = np.unique(tokens.word[content.token], return_inverse=True)
+    spellings, spelling = numbered(tokens.word[content.token])
     owner, meant, likeness, typo = respellings(
         [tokens.words[word].casefold() for word in spellings.tolist()], index
     )
@@ -148,12 +149,14 @@ def respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
     likeness, stem = (edits + beginnings) / 2, index.take("word.stem", other)
     order = np.lexsort((-likeness, owner))
     order = order[(likeness[order] >= 0.78) & (likeness[order] < 1) & (stem[order] >= 0)]
-    knows = shipped_encoder().knows
-    close = [(pairs[0][row], pairs[1][row]) for row in order.tolist()]
-    real = np.array([knows(word) for word, _ in close], bool)
+    real, knows = np.zeros(len(words), bool), shipped_encoder().knows
+    resembling = distinct(owner[order])
+    real[resembling] = [knows(words[place]) for place in resembling.tolist()]
+    real = real[owner[order]]
     # A real word is no typo, but it may be another form of the vocabulary's word.
-    kept = ~real | np.array([len(commonprefix(pair)) >= _SHARED_ROOT for pair in close], bool)
-    typo = ~real & np.array([_is_slip(*pair) for pair in close], bool) & run_starts(owner[order])
+    kept = ~real | (process.cpdist(*pairs, scorer=Prefix.similarity)[order] >= _SHARED_ROOT)
+    typo = ~real & run_starts(owner[order])
+    typo[typo] = [_is_slip(pairs[0][row], pairs[1][row]) for row in order[typo].tolist()]
     order, typo = order[kept], typo[kept]
     kept = run_ranks(owner[order]) < _RESPELLINGS
     return owner[order[kept]], other[order[kept]], likeness[order[kept]], typo[kept]

@@ -1,6 +1,7 @@
 """Members' findings as arrays."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -59,13 +60,17 @@ def new_hits(
 ) -> Hits:
     size = len(concept)
     table = np.zeros((size, len(DETAILS)), np.float32)
-    for detail, values in details.items():
-        table[:, DETAILS.index(detail)] = values
-    columns = (document, start, end, concept, score, voted, name, negated, context, 0)
+    for detail, value in details.items():
+        table[:, DETAILS.index(detail)] = value
+    values = (document, start, end, concept, score, voted, name, negated, context, 0)
     types = (np.int64, np.int64, np.int64, np.int64, np.float64, bool, np.int32, np.int8, np.uint8, np.int16)
-    return Hits(*(np.full(size, column, kind) for column, kind in zip(columns, types, strict=True)), table)  # type: ignore[call-arg]
+    columns = [np.empty(size, kind) for kind in types]
+    for column, value in zip(columns, values, strict=True):
+        column[:] = value
+    return Hits(*columns, table)  # type: ignore[call-arg]
 
 
+@cache
 def no_hits() -> Hits:
     return new_hits([], [], [], [], [])
 

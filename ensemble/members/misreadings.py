@@ -6,10 +6,13 @@ from importlib.resources import files
 
 import numpy as np
 
+from rysann.arrays import numbered
 from rysann.text.tokens import LONGEST_ACRONYM
 from rysann.vocabulary.index import Index
 
-_NON = re.compile(r"\bnon[-\u2010\u2011 ]?([^\W\d_]{3,})", re.IGNORECASE)
+_NON = re.compile(
+    r"[Nn][Oo][Nn](?<!\w...)[-\u2010\u2011 ]?([^\W\d_]{3,})"
+)  # letters first are quicker to find
 _NEGATIVE = re.compile(r"\b(non|(no|not|never|without|negative|absent|absence|lack)\b)", re.IGNORECASE)
 
 
@@ -23,7 +26,7 @@ def misread(index: Index, text: str, start: np.ndarray, end: np.ndarray, name: n
     """Which matches of text[start:end] with a name are misreadings. A name of -1 is unknown."""
     wrong, named = np.zeros(len(name), bool), (name >= 0).nonzero()[0]
     short = named[-np.subtract(*index.bounds("name.text", name[named])) <= LONGEST_ACRONYM + 1]
-    names, place = np.unique(name[short], return_inverse=True)
+    names, place = numbered(name[short])
     spelled, everyday = index.strings("name.text", names), everyday_words()
     doubtful = np.array([each.isupper() and each.lower() in everyday for each in spelled], bool)[place]
     for row, own in zip(short[doubtful].tolist(), place[doubtful].tolist(), strict=True):

@@ -31,9 +31,13 @@ def traits_of(name: str) -> Traits:
 
 def run_members(batch: Batch, matchers: Sequence[str], tools: Sequence[Member]) -> Hits:
     """Members are numbered in the order given, the built-in ones first."""
-    parts = [_well_read(batch, MATCHERS[name].find(batch)) for name in matchers]
-    parts += [outside_hits(tool, batch.documents, batch.index) for tool in tools]
-    return Hits.join([no_hits(), *(part.by(number) for number, part in enumerate(parts))])
+    parts = [MATCHERS[name].find(batch).by(number) for number, name in enumerate(matchers)]
+    hits = _well_read(batch, Hits.join(parts)) if parts else no_hits()
+    outside = [
+        outside_hits(tool, batch.documents, batch.index).by(number)
+        for number, tool in enumerate(tools, len(parts))
+    ]
+    return Hits.join([hits, *outside])
 
 
 def _well_read(batch: Batch, hits: Hits) -> Hits:
@@ -41,4 +45,5 @@ def _well_read(batch: Batch, hits: Hits) -> Hits:
         return hits
     tokens = batch.analysis[0].tokens
     origin = tokens.origins[hits.document]
-    return hits[~misread(batch.index, tokens.text, origin + hits.start, origin + hits.end, hits.name)]
+    wrong = misread(batch.index, tokens.text, origin + hits.start, origin + hits.end, hits.name)
+    return hits[~wrong] if wrong.any() else hits

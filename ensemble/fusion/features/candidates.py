@@ -9,7 +9,7 @@ import numpy as np
 from ensemble.fusion.pool import Pool
 from ensemble.members.meaning.encoder import cosines, phrase_vectors, shipped_encoder
 from ensemble.members.meaning.names import name_vectors
-from rysann.arrays import offsets_of, owners, ranges, run_starts
+from rysann.arrays import interned, offsets_of, owners, pair_keys, ranges, run_starts
 from rysann.documents import batches
 from rysann.pipeline.lexicons import stem_rows
 from rysann.text.tokens import Tokens, tokenize
@@ -62,7 +62,8 @@ class Candidates:
 
     @cached_property
     def mention_vectors(self) -> np.ndarray:
-        return phrase_vectors(self.words, self.tokens.word, self.first, self.last)
+        one, same = interned(pair_keys(self.first, self.last))
+        return phrase_vectors(self.words, self.tokens.word, self.first[one], self.last[one]).take(same, 0)
 
     def spans(self, hit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The tokens that hits touch, kept inside their documents; an empty range for a hit with no span."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ensemble.fusion.features.candidates import Block, Candidates
-from rysann.arrays import owners, pair_keys, run_ranks
+from rysann.arrays import interned, lexsort, owners, pair_keys, run_ranks
 
 _FACTS = ("names", "degree", "children", "defined")
 
@@ -25,9 +25,9 @@ def _kin(candidates: Candidates) -> dict[str, np.ndarray]:
     above, below, beside = np.zeros((3, len(pool)))
     np.maximum.at(above, child[row >= 0], quality[row[row >= 0]])
     np.maximum.at(below, row[row >= 0], quality[child[row >= 0]])
-    family = np.unique(pair_keys(pool.document[child], parent), return_inverse=True)[1]
+    family = interned(pair_keys(pool.document[child], parent))[1]
     np.maximum.at(beside, child, np.bincount(family, quality[child])[family] - quality[child])
-    order = np.lexsort((-quality, pool.document))
+    order = lexsort((-quality, pool.document))
     rank = np.empty(len(pool))
     rank[order] = run_ranks(pool.document[order])
     return {

@@ -6,7 +6,7 @@ from ensemble.fusion.features.candidates import Block, Candidates, tabulated
 from ensemble.fusion.pool import Pool
 from ensemble.members.meaning.encoder import LENGTH
 from ensemble.members.meaning.names import name_vectors
-from rysann.arrays import kernel, pair_keys
+from rysann.arrays import kernel, lexsort, pair_keys
 
 CONTEST = (
     *("rival_odds", "outer_odds", "inner_odds", "crossing_odds", "betters", "better_likeness", "inner_mains"),
@@ -28,8 +28,9 @@ PLACES = Block("places", ("sentence", "first", "last", "title"), _places, np.int
 def contest(pool: Pool, rows: np.ndarray, odds: np.ndarray, main: np.ndarray) -> np.ndarray:
     """The columns CONTEST for these candidates among themselves. `main` is the chance of a main code."""
     sentence, first, last, title = tabulated(pool, [PLACES])[0][rows].T
+    order = lexsort((first, sentence, pool.document[rows]))
     sentence = pair_keys(pool.document[rows], sentence)
-    order, table = np.lexsort((first, sentence)), np.empty((len(rows), len(CONTEST)), np.float32)
+    table = np.empty((len(rows), len(CONTEST)), np.float32)
     titles = name_vectors(pool.index).of(title[order])
     columns = (column[order] for column in (sentence, first, last, odds, main))
     table[order] = _contest(*columns, titles, pool.setup.nested)
@@ -62,7 +63,7 @@ def _contest(
             product = np.int32(0)
             for at in range(titles.shape[1]):
                 product = np.int32(product + np.int32(titles[own, at]) * np.int32(titles[other, at]))
-            likeness = product / LENGTH**2
+            likeness = product / (LENGTH * LENGTH)
             if first[other] < last[own] and first[own] < last[other]:
                 kind = 0 if outer and inner else 1 if outer else 2 if inner else 3
                 row[kind] = max(row[kind], odds[other])

@@ -4,7 +4,7 @@ import numpy as np
 
 from ensemble.fusion.features.candidates import Block, Candidates
 from ensemble.fusion.pool import Pool
-from rysann.arrays import reduce_ranges
+from rysann.arrays import lexsort, reduce_ranges
 from rysann.pipeline.lexicons import context_weights, stem_rows
 from rysann.text.tokens import CAPITAL, FUNCTION, LINK, PAUSE, STOP, UPPER, Tokens
 
@@ -23,7 +23,7 @@ def _lexical(candidates: Candidates) -> dict[str, np.ndarray]:
 def _span_columns(pool: Pool, tokens: Tokens, first: np.ndarray, last: np.ndarray) -> dict[str, np.ndarray]:
     stop = tokens.flags & STOP > 0
     weight = np.where(stop, 0, stem_rows(tokens, pool.index)[1])
-    order = first.argsort(kind="stable")
+    order = lexsort([first])
     context = np.empty(len(pool))
     context[order] = context_weights(tokens, pool.index, first[order], last[order], pool.concept[order])
     words = np.diff(tokens.document_offsets)[pool.document]

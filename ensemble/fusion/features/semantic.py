@@ -11,7 +11,7 @@ from ensemble.fusion.features.candidates import Block, Candidates
 from ensemble.members.hits import DETAILS
 from ensemble.members.meaning.encoder import cosines, phrase_vectors
 from ensemble.members.misreadings import everyday_words
-from rysann.arrays import distinct, locate, offsets_of, owners, pair_keys, ranges, reduce_ranges
+from rysann.arrays import is_among, offsets_of, owners, pair_keys, ranges, reduce_ranges
 from rysann.pipeline.lexicons import rarity
 from rysann.text.tokens import FUNCTION, NUMBER, NUMERAL, PAUSE, STOP, tokenize
 from rysann.vocabulary.index import Index
@@ -41,14 +41,17 @@ def _meaning(candidates: Candidates) -> dict[str, np.ndarray]:
         _UNITS, ((tokens.gap >= PAUSE).nonzero()[0], tokens.sentence_offsets), strict=True
     ):
         own = np.minimum(offsets.searchsorted(first, "right"), len(offsets) - 1) - 1
-        around = phrase_vectors(candidates.words, tokens.word, offsets[:-1], offsets[1:])[own]
-        titled = cosines(title, around)
-        fit, best = np.maximum(titled, cosines(name, around)), np.full(len(offsets), -1, np.float32)
+        around = phrase_vectors(candidates.words, tokens.word, offsets[:-1], offsets[1:])
+        titled = cosines(title, around, other_rows=own)
+        fit, best = (
+            np.maximum(titled, cosines(name, around, other_rows=own)),
+            np.full(len(offsets), -1, np.float32),
+        )
         np.maximum.at(best, own, fit)
         columns |= {
             f"{unit}_fit": fit,
             f"{unit}_gap": best[own] - fit,
-            f"{unit}_gain": titled - cosines(mention, around) * columns["title_mention"],
+            f"{unit}_gain": titled - cosines(mention, around, other_rows=own) * columns["title_mention"],
             f"{unit}_share": np.minimum(weight / (1 + weights[offsets[own + 1]] - weights[offsets[own]]), 1),
             f"{unit}_before": np.log1p(first - offsets[own]),
             f"{unit}_after": np.log1p(np.maximum(offsets[own + 1] - last, 0)),
@@ -60,7 +63,7 @@ def _coverage(candidates: Candidates) -> dict[str, np.ndarray | float]:
     """What a name says that the sentence does not, and what the mention says that the name does not."""
     pool, tokens, first, last = candidates.pool, candidates.tokens, candidates.first, candidates.last
     index, (stem, weight), size = pool.index, candidates.stems, len(pool)
-    said = distinct(pair_keys(tokens.sentence, stem + 1))
+    said = pair_keys(tokens.sentence, stem + 1)
     columns: dict[str, np.ndarray | float] = {"breadth": breadth(index), "nested": pool.setup.nested}
     spans, token = ranges(first, last)
     span, content = owners(spans), weight[token] * (tokens.flags[token] & STOP == 0)
@@ -68,16 +71,16 @@ def _coverage(candidates: Candidates) -> dict[str, np.ndarray | float]:
         offsets, words = index.gather("name.words", names)
         own, row = index.take("word.stem", words), owners(offsets)
         rare = np.where(own < 0, 0, rarity(index, np.maximum(own, 0)))
-        unsaid = rare * (locate(said, pair_keys(tokens.sentence[first][row], own + 1)) < 0)
-        unnamed = locate(distinct(pair_keys(row, own + 1)), pair_keys(span, stem[token] + 1)) < 0
+        unsaid = rare * ~is_among(pair_keys(tokens.sentence[first][row], own + 1), said)
+        unnamed = ~is_among(pair_keys(span, stem[token] + 1), pair_keys(row, own + 1))
         columns |= {
             f"{kind}_unsaid": np.bincount(row, unsaid, size),
             f"{kind}_unsaid_share": np.bincount(row, unsaid, size) / (np.bincount(row, rare, size) + 1e-6),
             f"{kind}_unsaid_most": reduce_ranges(np.maximum, unsaid, offsets[:-1], offsets[1:]),
             f"{kind}_unnamed": np.bincount(span, unnamed * content, size),
         }
-    bounds, hits = tokens.document_offsets, pool.hits[candidates.best]
-    spelled = pool.hits_by(lambda member: member.leads)[candidates.best] & (hits.details[:, _MISCASED] == 0)
+    bounds, miscased = tokens.document_offsets, pool.hits.details[candidates.best, _MISCASED]
+    spelled = pool.hits_by(lambda member: member.leads)[candidates.best] & (miscased == 0)
     columns["whole"] = spelled & (first == bounds[pool.document]) & (last == bounds[pool.document + 1])
     columns["number_unnamed"] = np.bincount(
         span, unnamed & (tokens.flags[token] & (NUMBER | NUMERAL) > 0), size

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rysann.arrays import kernel, owners, pair_keys, run_offsets, run_starts
+from rysann.arrays import kernel, lexsort, owners, pair_keys, run_offsets, run_starts
 
 SURROUNDINGS = ("rivals", "lead", "inside", "inside_solid", "outer_length", "crossed", "parts", "same_head")
 ENCLOSURE = ("inside", "inside_solid", "outer_length", "same_head")
@@ -15,7 +15,7 @@ def surroundings(
     table = np.zeros((len(start), len(SURROUNDINGS)), np.float32)
     if not len(start):
         return table
-    order = np.lexsort((concept, -quality, pair_keys(start, end - start)))
+    order = lexsort((concept, -quality, end - start, start))
     start, end, concept, quality = start[order], end[order], concept[order], quality[order]
     offsets = run_offsets(start, end)
     span, top = owners(offsets), offsets[:-1]

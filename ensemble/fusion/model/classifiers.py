@@ -6,6 +6,8 @@ import numpy as np
 
 from rysann.arrays import kernel
 
+_BLOCK = 512  # rows, which stay in the processor's cache
+
 
 @dataclass(frozen=True)
 class Trees:
@@ -87,25 +89,33 @@ def _sum_trees(
     children: np.ndarray,
     value: np.ndarray,
 ) -> np.ndarray:
-    totals = np.zeros(len(rows))
-    nodes = np.empty(64, np.int32)
-    # A block of rows steps down together, so that the processor overlaps their memory reads.
-    for block in range(0, len(rows), 64):
-        size = min(64, len(rows) - block)
+    """A block of rows is split at each node, as in quicksort, so that no branch depends on a row."""
+    totals, order, above = np.zeros(len(rows)), np.empty(_BLOCK, np.uint32), np.empty(_BLOCK, np.uint32)
+    waiting = np.empty((_BLOCK + 1, 3), np.int64)  # nodes, each with its own stretch of `order`
+    for block in range(0, len(rows), _BLOCK):
+        size = min(_BLOCK, len(rows) - block)
+        for at in range(size):
+            order[at] = block + at
         for root in roots:
-            for row in range(size):
-                nodes[row] = root
-            moving = True
-            while moving:
-                moving = False
-                for row in range(size):
-                    node = nodes[row]
-                    column = feature[node]
-                    step = children[node, np.int32(rows[block + row, max(column, 0)] > threshold[node])]
-                    nodes[row] = step if column >= 0 else node
-                    moving |= column >= 0
-            for row in range(size):
-                totals[block + row] += value[nodes[row]]
+            waiting[0, 0], waiting[0, 1], waiting[0, 2], left = root, 0, size, 1
+            while left:
+                left -= 1
+                node, start, end = waiting[left, 0], waiting[left, 1], waiting[left, 2]
+                while feature[node] >= 0:
+                    column, limit, low, high = np.uint32(feature[node]), threshold[node], start, 0
+                    for at in range(start, end):
+                        row = order[np.uint32(at)]
+                        order[np.uint32(low)] = above[np.uint32(high)] = row
+                        high += rows[row, column] > limit
+                        low = at + 1 - high
+                    for at in range(high):
+                        order[np.uint32(low + at)] = above[at]
+                    if low > start and high:
+                        waiting[left, 0], waiting[left, 1], waiting[left, 2] = children[node, 1], low, end
+                        left, end = left + 1, low
+                    node = children[node, int(low == start)]
+                for at in range(start, end):
+                    totals[order[np.uint32(at)]] += value[node]
     return totals
 
 

@@ -86,9 +86,22 @@ def unit(sums: np.ndarray) -> np.ndarray:
     return np.rint(scaled, out=scaled).astype(np.int8)
 
 
-def cosines(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Between unit vectors, row by row. A vector has exactly 1 with itself, and zeros have 0 with any."""
-    return _cosines(np.ascontiguousarray(vectors), np.ascontiguousarray(others))
+def cosines(
+    vectors: np.ndarray,
+    others: np.ndarray,
+    rows: np.ndarray | None = None,
+    other_rows: np.ndarray | None = None,
+) -> np.ndarray:
+    """Between unit vectors, row by row, or between the rows named.
+
+    A vector has exactly 1 with itself, and zeros have 0 with any.
+    """
+    return _cosines(
+        np.ascontiguousarray(vectors),
+        np.ascontiguousarray(others),
+        np.arange(len(vectors)) if rows is None else rows,
+        np.arange(len(others)) if other_rows is None else other_rows,
+    )
 
 
 @kernel
@@ -117,14 +130,15 @@ def _scale(total: np.ndarray, scaled: np.ndarray) -> None:
 
 
 @kernel
-def _cosines(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
-    if vectors.shape != others.shape:
+def _cosines(vectors: np.ndarray, others: np.ndarray, rows: np.ndarray, other_rows: np.ndarray) -> np.ndarray:
+    if len(rows) != len(other_rows) or vectors.shape[1] != others.shape[1]:
         raise ValueError("cosines needs two arrays of one shape")
-    found = np.zeros(len(vectors), np.float32)
-    for row in range(len(vectors)):
+    found = np.zeros(len(rows), np.float32)
+    for row in range(len(rows)):
+        one, other = vectors[rows[row]], others[other_rows[row]]
         product = left = right = np.int32(0)
-        for at in range(vectors.shape[1]):
-            a, b = np.int32(vectors[row, at]), np.int32(others[row, at])
+        for at in range(len(one)):
+            a, b = np.int32(one[at]), np.int32(other[at])
             product, left, right = np.int32(product + a * b), np.int32(left + a * a), np.int32(right + b * b)
         if product:
             found[row] = product / np.sqrt(np.float64(left) * right)

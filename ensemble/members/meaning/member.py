@@ -9,12 +9,26 @@ from ensemble.members.meaning.names import name_vectors
 from ensemble.members.protocol import Matcher
 from ensemble.members.stems import outermost
 from ensemble.members.windows import runs
-from rysann.arrays import kernel, locate, pair_keys, phrase_keys, ranges, run_offsets, run_starts
+from rysann.arrays import (
+    extend_key,
+    interned,
+    kernel,
+    lexsort,
+    locate,
+    owners,
+    pair_keys,
+    phrase_keys,
+    ranges,
+    row_keys,
+    run_offsets,
+    run_starts,
+)
 from rysann.text.tokens import GLUED, PAUSE, STOP
 
 _LONGEST_RUN, _LONGEST_CHUNK, _LONGEST_SENTENCE = 3, 7, 40  # content words
 _NEAREST = 5
-_LEAST, _SURE = 0.6, 0.88  # cosines: for a candidate, and for a vote
+_LONGEST_MENTION = 12  # tokens
+_WHOLE, _LEAST, _SURE = 0.5, 0.6, 0.88  # cosines: for a phrase before it is trimmed, a candidate, and a vote
 
 
 def meaning_hits(batch: Batch) -> Hits:
@@ -22,20 +36,22 @@ def meaning_hits(batch: Batch) -> Hits:
     words, names = shipped_encoder().words(tokens.words), name_vectors(index)
     spelled = _spelled_names(batch)
     first, last = _phrases(batch, *spelled[:2])
-    # Forms repeat themselves, and the search is the costly part.
-    keys = phrase_keys(tokens.keys("folded"), first, last)
-    _, one, same = np.unique(keys, return_index=True, return_inverse=True)
-    name, cosine = names.nearest(
-        phrase_vectors(words, tokens.word, first[one], last[one]), _NEAREST, least=_LEAST - 0.1
-    )
-    phrase, rank = (cosine[same] > _LEAST - 0.1).nonzero()
-    name = name[same[phrase], rank]
-    bounds = (tokens.gap != GLUED, tokens.flags & STOP > 0)
-    found = (*_trimmed(words, tokens.word, *bounds, first[phrase], last[phrase], names.of(name)), name)
-    first, last, cosine, name = (np.append(a, b) for a, b in zip(found, spelled, strict=True))
+    # Texts repeat themselves, and the search is the costly part.
+    boundary, stop = tokens.gap != GLUED, tokens.flags & STOP > 0
+    manner = (boundary[:-1] + 2 * boundary[1:] + 4 * stop).astype(np.uint64)
+    one, same = interned(phrase_keys(extend_key(row_keys(words)[tokens.word], manner), first, last))
+    phrase, name = names.near(phrase_vectors(words, tokens.word, first[one], last[one]), _NEAREST, _WHOLE)
+    own = one[phrase]
+    start, end, cosine = _trimmed(words, tokens.word, boundary, stop, first[own], last[own], names.of(name))
+    kept = (cosine > _LEAST).nonzero()[0]
+    bounds = phrase[kept].searchsorted(np.arange(len(one) + 1))
+    offsets, rows = ranges(bounds[same], bounds[same + 1])
+    rows, first = kept[rows], first[owners(offsets)]
+    found = (first + start[rows], first + end[rows], cosine[rows], name[rows])
+    first, last, cosine, name = map(np.concatenate, zip(found, spelled, strict=True))
     concept, kind = index.take("name.facts", name).T
-    order = np.lexsort((name, -cosine, concept, pair_keys(first, last)))
-    order = order[run_starts(first[order], last[order], concept[order]) & (cosine[order] > _LEAST)]
+    order = lexsort((name, -cosine, concept, last, first))
+    order = order[run_starts(first[order], last[order], concept[order])]
     first, last, cosine, name, concept, kind = (
         column[order] for column in (first, last, cosine, name, concept, kind)
     )
@@ -88,39 +104,63 @@ def _trimmed(
     last: np.ndarray,
     names: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each phrase cut down to the words that lie nearest to its name, and that cosine."""
-    first, last, cosine = first.copy(), last.copy(), np.zeros(len(first))
-    sums, squares, begin, size = np.zeros((1, vectors.shape[1])), np.zeros((1, 1)), -1, 0
+    """Start and end, within each phrase, of the words that lie nearest to its name, and that cosine.
+
+    Where no words reach _LEAST, the cosine is just that.
+    """
+    start, end, cosine = np.zeros(len(first), np.int64), np.zeros(len(first), np.int64), np.empty(len(first))
+    longest = 0
     for row in range(len(first)):
-        if first[row] != begin or last[row] - begin != size:
-            begin, size = first[row], last[row] - first[row]
-            sums, squares = np.zeros((size + 1, vectors.shape[1])), np.zeros((size + 1, size + 1))
-            for at in range(size):
-                for column in range(vectors.shape[1]):
-                    sums[at + 1, column] = sums[at, column] + vectors[word[begin + at], column]
-        dots, own = np.zeros(size + 1), 0
-        for column in range(names.shape[1]):
-            own += np.int32(names[row, column]) * np.int32(names[row, column])
+        longest = max(longest, last[row] - first[row])
+    squares, dots = np.empty((longest, _LONGEST_MENTION)), np.zeros(longest + 1)
+    total = np.empty(vectors.shape[1], np.int32)
+    for row in range(len(first)):
+        begin, size, name = first[row], last[row] - first[row], names[row]
+        if row == 0 or begin != first[row - 1] or last[row] != last[row - 1]:
+            for a in range(size):
+                _measure(vectors, word, boundary, stop, begin + a, last[row], total, squares[a])
+        own = np.int32(0)
+        for column in range(len(name)):
+            own = np.int32(own + np.int32(name[column]) * np.int32(name[column]))
         for at in range(size):
-            dot, vector = 0, vectors[word[begin + at]]
-            for column in range(names.shape[1]):
-                dot += vector[column] * np.int32(names[row, column])
+            dot, vector = np.int32(0), vectors[word[begin + at]]
+            for column in range(len(name)):
+                dot = np.int32(dot + vector[column] * np.int32(name[column]))
             dots[at + 1] = dots[at] + dot
+        best = _LEAST
         for a in range(size):
-            for b in range(a + 1, min(size, a + 12) + 1):
-                if (
-                    stop[begin + a]
-                    or stop[begin + b - 1]
-                    or not (boundary[begin + a] and boundary[begin + b])
-                ):
-                    continue
-                if not squares[a, b]:
-                    for column in range(vectors.shape[1]):
-                        squares[a, b] += (sums[b, column] - sums[a, column]) ** 2
-                near = min(1.0, (dots[b] - dots[a]) / np.sqrt(squares[a, b] * own + 1e-9))
-                if near > cosine[row]:
-                    cosine[row], first[row], last[row] = near, begin + a, begin + b
-    return first, last, cosine
+            for b in range(a + 1, min(size, a + _LONGEST_MENTION) + 1):
+                rise, square = dots[b] - dots[a], squares[a, b - a - 1] * own
+                # Squares are quicker to compare, and rule out nearly all.
+                if rise * abs(rise) > 0.999 * best * best * square > 0:
+                    near = min(1.0, rise / np.sqrt(square + 1e-9))
+                    if near > best:
+                        best, start[row], end[row] = near, a, b
+        cosine[row] = best
+    return start, end, cosine
+
+
+@kernel
+def _measure(
+    vectors: np.ndarray,
+    word: np.ndarray,
+    boundary: np.ndarray,
+    stop: np.ndarray,
+    first: int,
+    last: int,
+    total: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """The squared length of each run of words from `first`, or 0 if it cannot be a mention."""
+    for column in range(len(total)):
+        total[column] = 0
+    for token in range(first, min(last, first + len(squares))):
+        square, vector = 0, vectors[word[token]]
+        if boundary[first] and not stop[first]:
+            for column in range(len(total)):
+                total[column] += vector[column]
+                square += np.int64(total[column]) * np.int64(total[column])
+        squares[token - first] = square if boundary[token + 1] and not stop[token] else 0
 
 
 MEMBER = Matcher(find=meaning_hits, floor=0.0)

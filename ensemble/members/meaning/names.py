@@ -28,8 +28,7 @@ log = logging.getLogger("rysann")
 # Raise this when the same names and table give another file, so that cached ones are made again.
 VECTORS_FORMAT = 1
 _PROBES = 10
-_ROUNDING = 0.02  # how far a product of whole numbers may be from its cosine
-_NEAR_CELL = 0.45  # of the cosine that a name usually has with the centre of its own cell
+_NEAR_CELL = 0.42  # of the cosine that a name usually has with the centre of its own cell
 _NAMES_AT_ONCE = 1 << 16
 # Past this many bytes an array is sampled instead of hashed whole, and is built on disk.
 _LARGE, _SAMPLES = 64 << 20, 256
@@ -47,31 +46,37 @@ class NameVectors:
         self._offsets, self._name, self._place = arrays["offsets"], arrays["name"], arrays["place"]
         some = np.linspace(0, len(self._vectors) - 1, _SAMPLES).astype(np.int64)
         own = self._centres[self._offsets.searchsorted(some, "right") - 1].astype(np.int32)
-        self._farthest = _NEAR_CELL * float((own * self._vectors[some]).sum(axis=1).mean()) / LENGTH**2
+        self._near_cell = _NEAR_CELL * float((own * self._vectors[some]).sum(axis=1).mean()) / LENGTH**2
 
     def of(self, names: np.ndarray) -> np.ndarray:
         return self._vectors.take(self._place.take(names), axis=0)
 
-    def nearest(
-        self, queries: np.ndarray, k: int, effort: float = 1, least: float = -1
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def nearest(self, queries: np.ndarray, k: int, effort: float = 1) -> tuple[np.ndarray, np.ndarray]:
         """For each unit vector, k names and their cosines, nearest first. Name -1 and cosine 0 pad a row.
 
-        The time grows with `effort`, and the search is exact when that is infinite. Names whose cosine is
-        below `least` are left out, and so are the cells that are too far away to be likely to hold others.
+        The time grows with `effort`, and the search is exact when that is infinite.
         """
+        places = self._search(queries, k, effort)
+        found = cosines(queries.repeat(k, axis=0), self._vectors.take(places.ravel(), axis=0)).reshape(-1, k)
+        found[places < 0] = -2
+        order = np.arange(len(found))[:, None], (-found).argsort(axis=1, kind="stable")
+        places, found = places[order], found[order]
+        return np.where(places < 0, -1, self._name[places]), np.where(places < 0, 0, found)
+
+    def near(self, queries: np.ndarray, k: int, least: float) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of query and name: up to k for each query, whose cosines are above `least`, but for rounding.
+
+        It is quicker than `nearest`, since it passes over the cells that are far from a query.
+        """
+        near_cell = self._near_cell if len(self._centres) > _PROBES else -1
+        places = self._search(queries, k, 1, int(least * LENGTH**2), int(near_cell * LENGTH**2))
+        return (places >= 0).nonzero()[0], self._name[places[places >= 0]]
+
+    def _search(self, queries: np.ndarray, k: int, effort: float, *floors: int) -> np.ndarray:
         if k < 1 or queries.dtype != np.int8 or queries.shape[1:] != self._vectors.shape[1:]:
             raise ValueError("a search needs unit vectors of the encoder, and k of at least 1")
         probes = int(min(max(1, effort * _PROBES), len(self._centres)))
-        farthest = self._farthest if least > 0 and probes < len(self._centres) else -1
-        floors = (int((cosine - _ROUNDING) * LENGTH**2) for cosine in (least, farthest))
-        places = search(queries, self._centres, self._offsets, self._vectors, k, probes, *floors)
-        row, rank = (places >= 0).nonzero()
-        found = np.full(places.shape, -2, np.float32)
-        found[row, rank] = cosines(queries[row], self._vectors.take(places[row, rank], axis=0))
-        order = np.arange(len(found))[:, None], (-found).argsort(axis=1, kind="stable")
-        places, found = places[order], found[order]
-        return np.where(found < least, -1, self._name[places]), np.where(found < least, 0, found)
+        return search(queries, self._centres, self._offsets, self._vectors, k, probes, *floors)
 
 
 _opened: WeakKeyDictionary[Index, NameVectors] = WeakKeyDictionary()
