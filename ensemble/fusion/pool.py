@@ -31,6 +31,7 @@ class Setup:
     learners: tuple[str, ...]
     nested: bool = False
     excluded: Exclusion = Exclusion()
+    live: Mapping[str, str] = field(default_factory=dict)  # the settings of the tools that rysann runs
     context: ContextReader = field(default_factory=ContextReader, compare=False)
 
 
@@ -61,6 +62,10 @@ class Pool:
     @property
     def tools(self) -> tuple[str, ...]:
         return tuple(name for name in self.members if name not in BUILT_IN)
+
+    @property
+    def live(self) -> dict[str, str]:
+        return {name: setting for name, setting in self.setup.live.items() if name in self.members}
 
     @cached_property
     def offsets(self) -> np.ndarray:

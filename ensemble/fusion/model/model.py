@@ -1,7 +1,7 @@
 """A trained combiner with its settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 
@@ -17,6 +17,7 @@ class Model:
 
     `members` is empty, and `parameters` None, for a model that works with any members and vocabulary.
     `labels` counts the judged candidates, and `cross_validated_f1` is None unless all were judged.
+    `live` has the settings of the members that rysann runs itself, by name.
     """
 
     preset: str
@@ -31,6 +32,7 @@ class Model:
     cross_validated_f1: float | None
     _combiner: Combiner
     _crowded_threshold: float | None = None
+    live: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":

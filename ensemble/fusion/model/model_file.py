@@ -60,6 +60,7 @@ def model_bytes(model: Mapping[str, Any]) -> bytes:
         "parameters": model["parameters"] and stored_form(model["parameters"]),
         "crowded_threshold": model["_crowded_threshold"],
         "combiner": _stored(model["_combiner"], put),
+        **({"live": dict(model["live"])} if model["live"] else {}),
     }
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -80,6 +81,7 @@ def read_model(path: PathLike) -> dict[str, Any]:
                 **{name: header[name] for name in _SETTINGS},
                 members=tuple(header["members"]),
                 parameters=header["parameters"] and parameters_from(header["parameters"], path),
+                live={name: str(setting) for name, setting in header.get("live", {}).items()},
                 _crowded_threshold=header["crowded_threshold"],
                 _combiner=_restored(
                     header["combiner"],
