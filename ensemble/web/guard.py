@@ -14,6 +14,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ensemble.web.slow_clients import Uploads
+
 MAX_REQUESTS = 256
 HEADERS = [
     (
@@ -41,7 +43,7 @@ class Guard:
         # Cookies ignore ports, so each token has a cookie of its own.
         digest = hashlib.sha256(f"rysann cookie {token}".encode()).hexdigest()
         self.cookie_name, self.cookie = f"rysann-{digest[:8]}", digest[8:]
-        self.running = 0
+        self.running, self.uploads = 0, Uploads()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -55,7 +57,6 @@ class Guard:
                 message["headers"], answered = [*message["headers"], *HEADERS], True
             await send(message)
 
-        self.running += 1
         try:
             await self._admit(Request(scope, receive), answer)
         except HTTPException as refusal:
@@ -70,22 +71,25 @@ class Guard:
                 await JSONResponse({"detail": "the server failed; its log says where"}, 500)(
                     scope, receive, answer
                 )
-        finally:
-            self.running -= 1
 
     async def _admit(self, request: Request, send: Send) -> None:
         self._check_site(request)
         if signed_in := self._check_token(request):
             await signed_in(request.scope, request.receive, send)
             return
-        if self.running > MAX_REQUESTS:
-            raise HTTPException(429, f"more than {MAX_REQUESTS} requests at once", {"Retry-After": "1"})
+        # A request takes its place only once it is whole, so slow clients cannot shut the others out.
         unread = [{"type": "http.request", "body": await self._body(request)}]
+        if self.running >= MAX_REQUESTS:
+            raise HTTPException(429, f"more than {MAX_REQUESTS} requests at once", {"Retry-After": "1"})
 
         async def receive() -> Message:
             return unread.pop() if unread else await request.receive()
 
-        await self.app(request.scope, receive, send)
+        self.running += 1
+        try:
+            await self.app(request.scope, receive, send)
+        finally:
+            self.running -= 1
 
     def _check_site(self, request: Request) -> None:
         headers = request.headers
@@ -120,16 +124,14 @@ class Guard:
         too_large = HTTPException(413, f"a request may have at most {self.max_bytes:,} bytes")
         if int(request.headers.get("content-length", 0)) > self.max_bytes:
             raise too_large
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > self.max_bytes:
-                raise too_large
+        body = await self.uploads.read(request, self.max_bytes)
+        if len(body) > self.max_bytes:
+            raise too_large
         if request.method != "POST":
             return b""
         if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             raise HTTPException(415, "send JSON, with the header 'Content-Type: application/json'")
-        content = bytes(body).removeprefix(b"\xef\xbb\xbf")
+        content = body.removeprefix(b"\xef\xbb\xbf")
         try:
             # Unlike the parser that FastAPI uses, this one bounds nesting and refuses half a surrogate pair.
             from_json(content, allow_inf_nan=False)

@@ -19,6 +19,7 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from ensemble.web.guard import Guard, is_loopback
+from ensemble.web.slow_clients import ImpatientProtocol
 from rysann.errors import InputError
 
 log = logging.getLogger("rysann")
@@ -57,14 +58,16 @@ def run(app: FastAPI, listener: socket.socket, what: str, token: str | None, bro
     if browse:
         link = f"{address}?token={quote(token, safe='')}" if token else address
         threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
-    # An access log would hold search queries, which are often a question's own words.
-    config = uvicorn.Config(
-        app, access_log=False, log_config=None, log_level="error", ws="none", timeout_graceful_shutdown=5
-    )
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # To stop as tidily as after Ctrl+C.
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        server_for(app).run([listener])
+
+
+def server_for(app: FastAPI) -> uvicorn.Server:
+    # An access log would hold search queries, which are often a question's own words.
+    quiet: dict[str, Any] = {"access_log": False, "log_config": None, "log_level": "error"}
+    return uvicorn.Server(uvicorn.Config(app, http=ImpatientProtocol, ws="none", timeout_graceful_shutdown=5, **quiet))
 
 
 def new_app(

@@ -9,7 +9,7 @@ from rysann.pipeline.disambiguation import Scores
 def passes(scores: Scores, parameters: Parameters) -> np.ndarray:
     return (
         (scores.support > parameters.min_support)
-        & (scores.norm > parameters.min_norm)
+        & (scores.best | (scores.norm > parameters.min_norm))
         & (scores.uncertainty < parameters.max_uncertainty)
         & (scores.strength > parameters.min_strength)
     )

@@ -18,9 +18,11 @@ from ensemble.tools import read_tool_content
 from ensemble.web.hosting import new_app
 from ensemble.web.service import schemas
 from ensemble.web.service.batching import Batcher
+from ensemble.web.service.reference import LIMITS, text_examples
 from ensemble.web.service.spots import THRESHOLDS, explain
 from rysann import Document
 from rysann.formats.corpora.records import as_object
+from rysann.parameters import stored_form
 
 Json = dict[str, Any]
 # Longer texts take another lane, so that short ones do not wait for them.
@@ -36,6 +38,7 @@ def service_app(ensemble: Ensemble, token: str | None = None) -> FastAPI:
     vocabulary = ensemble.vocabulary
     about = "Link medical forms and text to concepts."
     settings = {"title": "rysann", "version": version("rysann"), "summary": about, "responses": _REFUSALS}
+    settings["description"] = LIMITS
     app = new_app(Path(__file__).with_name("static"), _PAGES, token, schemas.MAX_BYTES, **settings)
     batcher: Batcher[Document, list[Json]] = Batcher(lambda documents: _annotate_apart(ensemble, documents))
     long_lane = asyncio.Semaphore(1)
@@ -47,7 +50,9 @@ def service_app(ensemble: Ensemble, token: str | None = None) -> FastAPI:
         async with long_lane:
             return await asyncio.to_thread(_annotate_with_tools, ensemble, documents, tools)
 
-    @app.post("/api/annotate", response_model=schemas.TextAnswer)
+    examples = {"requestBody": {"content": {"application/json": {"examples": text_examples(vocabulary)}}}}
+
+    @app.post("/api/annotate", response_model=schemas.TextAnswer, openapi_extra=examples)
     async def annotate(body: schemas.TextRequest) -> Json:
         """Annotate one text."""
         found, reports = await run([Document(body.id, body.text, body.form)], body.tools)
@@ -78,6 +83,11 @@ def service_app(ensemble: Ensemble, token: str | None = None) -> FastAPI:
     def spots(body: schemas.SpotsRequest) -> list[Json]:
         """Every spot that RysannMD weighs in a text, with all its candidates. The playground shows these."""
         return explain(ensemble.core, body.text, body.thresholds.model_dump(exclude_none=True))
+
+    @app.post("/api/parameters")
+    async def parameters(body: schemas.ParametersRequest) -> Json:
+        """RysannMD's parameters with these thresholds, as a file for --parameters. The service is unchanged."""
+        return stored_form(replace(ensemble.core.parameters, **body.thresholds.model_dump(exclude_none=True)))
 
     @app.get("/api/search", response_model=list[schemas.Concept])
     def search(
@@ -110,6 +120,7 @@ def service_app(ensemble: Ensemble, token: str | None = None) -> FastAPI:
             "members": ensemble.members,
             "preset": ensemble.preset,
             "thresholds": {name: getattr(ensemble.core.parameters, name) for name in THRESHOLDS},
+            "spot_characters": schemas.MAX_PLAYGROUND_CHARACTERS,
         }
 
     return app

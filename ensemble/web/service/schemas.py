@@ -7,13 +7,15 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 MAX_BYTES = 2_000_000
 MAX_DOCUMENTS = 5_000
 MAX_PLAYGROUND_CHARACTERS = 20_000
-_EXAMPLE = "History of asthma, but no seizures"
+MAX_TOOLS = 20
+EXAMPLE = "History of asthma, but no seizures"
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Tools = Annotated[
     dict[Name, str],
     Field(
-        max_length=20,
-        description="Other annotators' output for the same text: a name, and the file's content as a string.",
+        max_length=MAX_TOOLS,
+        description="Other annotators' output for the same text: a name, and the file's content as a string. "
+        "An empty string is a tool that found nothing.",
     ),
 ]
 
@@ -23,7 +25,7 @@ class Body(BaseModel):
 
 
 class TextRequest(Body):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"text": _EXAMPLE}]})
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": EXAMPLE}]})
     text: str = Field(description="The text to annotate.")
     id: Name = Field("1", description="Its id, as tool output names it.")
     form: str = Field("", description="The name of the form that it stands in.")
@@ -38,7 +40,7 @@ class Item(Body):
 
 class BatchRequest(Body):
     model_config = ConfigDict(
-        json_schema_extra={"examples": [{"documents": [{"id": "q1", "text": _EXAMPLE}, {"text": "Fever"}]}]}
+        json_schema_extra={"examples": [{"documents": [{"id": "q1", "text": EXAMPLE}, {"text": "Fever"}]}]}
     )
     documents: list[Item] = Field(max_length=MAX_DOCUMENTS, description="Objects of text, id and form.")
     tools: Tools = {}
@@ -78,9 +80,14 @@ class Thresholds(Body):
 
 class SpotsRequest(Body):
     model_config = ConfigDict(
-        json_schema_extra={"examples": [{"text": _EXAMPLE, "thresholds": {"max_uncertainty": 0.5}}]}
+        json_schema_extra={"examples": [{"text": EXAMPLE, "thresholds": {"max_uncertainty": 0.5}}]}
     )
     text: str = Field(max_length=MAX_PLAYGROUND_CHARACTERS, description="The text to explain.")
+    thresholds: Thresholds = Field(Thresholds(), description="Any left out are the service's own.")
+
+
+class ParametersRequest(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"thresholds": {"max_uncertainty": 0.5}}]})
     thresholds: Thresholds = Field(Thresholds(), description="Any left out are the service's own.")
 
 
@@ -184,6 +191,7 @@ class Info(BaseModel):
     members: list[str]
     preset: str
     thresholds: Thresholds
+    spot_characters: int = Field(description="The longest text that /api/spots takes.")
 
 
 class Refusal(BaseModel):

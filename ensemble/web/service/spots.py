@@ -26,6 +26,11 @@ def explain(core: Annotator, text: str, thresholds: Mapping[str, Any]) -> list[d
     weighed = zip(readings.first.tolist(), readings.last.tolist(), range(len(readings.first)), strict=True)
     places = [place for place in chosen.union(weighed) if place[0] < tokens.document_offsets[1]]
     places.sort(key=lambda p: (p[0], -p[1], p not in chosen, -scores.support[p[2]], p[2]))
+    # Such a short form may be a name of the same concept too, which is no rival to itself.
+    distinct: dict[tuple[int, int, int], tuple[int, int, int]] = {}
+    for place in places:
+        distinct.setdefault((*place[:2], readings.concept[place[2]]), place)
+    places = list(distinct.values())
     first, last, rows = np.array(places, np.int64).reshape(-1, 3).T
     ids, names, _ = cards_for(index, readings.concept[rows])
     matched, flags = names_for(index, readings.name[rows]), core.context.of_tokens(tokens, first, last)
@@ -33,7 +38,7 @@ def explain(core: Annotator, text: str, thresholds: Mapping[str, Any]) -> list[d
     measures = {name: getattr(scores, name) for name in ("support", "norm", "uncertainty", "strength")}
     failures = (
         scores.support <= limits.min_support,
-        scores.norm <= limits.min_norm,
+        ~scores.best & (scores.norm <= limits.min_norm),
         scores.uncertainty >= limits.max_uncertainty,
         scores.strength <= limits.min_strength,
     )

@@ -11,7 +11,7 @@ function typeOf(schema) {
   if (schema.$ref) return [element("a", { href: `#${nameOf(schema)}` }, nameOf(schema))];
   if (schema.anyOf) return schema.anyOf.flatMap((choice) => [" or ", ...typeOf(choice)]).slice(1);
   if (schema.type === "array") return ["list of ", ...typeOf(schema.items)];
-  if (schema.additionalProperties) return ["names to ", ...typeOf(schema.additionalProperties)];
+  if (schema.additionalProperties?.type) return ["names to ", ...typeOf(schema.additionalProperties)];
   return [schema.type];
 }
 
@@ -33,7 +33,8 @@ const fieldsOf = ({ properties, required = [] }) =>
 function operation(path, method, { description, parameters = [], requestBody, responses }) {
   const body = requestBody && schemas[nameOf(contentOf(requestBody))];
   const query = new URLSearchParams(parameters.filter((p) => p.schema.examples).map((p) => [p.name, p.schema.examples[0]]));
-  const example = body ? JSON.stringify(body.examples[0]) : String(query);
+  const named = Object.values(requestBody?.content["application/json"].examples ?? {});
+  const example = body ? JSON.stringify(named[0]?.value ?? body.examples[0]) : String(query);
   const input = element(body ? "textarea" : "input", { value: example, hidden: !example, spellcheck: false, ariaLabel: `Request to ${path}` });
   const output = element("pre", { hidden: true, tabIndex: 0, ariaLive: "polite" });
   const send = async () => {
@@ -45,6 +46,13 @@ function operation(path, method, { description, parameters = [], requestBody, re
     }
     output.hidden = false;
   };
+  const offer = ({ summary, value }) => {
+    const show = () => {
+      input.value = JSON.stringify(value, null, 2);
+      input.rows = input.value.split("\n").length + 1;
+    };
+    return element("button", { className: "plain", onclick: show }, summary);
+  };
   return element(
     "section",
     { className: "card panel" },
@@ -52,7 +60,7 @@ function operation(path, method, { description, parameters = [], requestBody, re
     element("p", {}, description, " The answer: ", typeOf(contentOf(responses[200])), "."),
     table(body ? fieldsOf(body) : parameters),
     input,
-    element("button", { onclick: send }, "Send"),
+    element("div", { className: "actions" }, element("button", { className: "primary", onclick: send }, "Send"), named.map(offer)),
     output,
   );
 }
@@ -64,5 +72,6 @@ const objects = Object.entries(schemas)
   .filter(([name]) => !name.endsWith("Request"))
   .map(([id, schema]) => element("section", { id, className: "card panel" }, element("h3", {}, id), table(fieldsOf(schema))));
 $("about").textContent = `Version ${api.info.version}`;
+fill($("limits"), api.info.description.split("\n").map((line) => element("li", {}, line.replace(/^- /, ""))));
 fill($("operations"), operations);
 fill($("schemas"), objects);

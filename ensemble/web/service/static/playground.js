@@ -1,10 +1,10 @@
 // RysannMD's spots for a text, under thresholds that the reader moves.
 
-import { $, contextTags, count, element, fill, get, highlighted, percent, post, say, tag } from "./common.js";
+import { $, contextTags, count, element, figure, fill, get, highlighted, percent, post, say, tag } from "./common.js";
 
 const THRESHOLDS = {
   min_support: { measure: "support", title: "Least support", hint: "Evidence from the name and its context." },
-  min_norm: { measure: "norm", title: "Least norm", hint: "Support, relative to the spot's best candidate." },
+  min_norm: { measure: "norm", title: "Least norm", hint: "Support, relative to the spot's best candidate. It removes only runners-up." },
   max_uncertainty: { measure: "uncertainty", title: "Most uncertainty", hint: "The hypergeometric chance of a miss." },
   min_strength: { measure: "strength", title: "Least strength", hint: "Norm × (1 − uncertainty)." },
 };
@@ -29,7 +29,10 @@ function latestOnly(work) {
 }
 
 const explain = latestOnly(async () => {
-  const text = $("input").value;
+  const characters = Array.from($("input").value); // The service counts code points.
+  const text = characters.slice(0, info.spot_characters).join("");
+  const cut = `Spots are shown for the first ${figure(info.spot_characters)} of the ${figure(characters.length)} characters. The ensemble reads them all.`;
+  say($("cut"), characters.length > info.spot_characters ? cut : "");
   try {
     drawSpots(text, await post("/api/spots", { text, thresholds: values }));
     say($("error"), "");
@@ -109,6 +112,15 @@ $("members").textContent = `What the API returns, from ${info.members.join(", ")
 $("input").oninput = () => {
   explain();
   annotate();
+};
+$("save").onclick = async () => {
+  try {
+    const file = JSON.stringify(await post("/api/parameters", { thresholds: values }), null, 2);
+    const href = URL.createObjectURL(new Blob([file, "\n"], { type: "application/json" }));
+    element("a", { href, download: "parameters.json" }).click();
+  } catch (error) {
+    say($("error"), `Cannot save: ${error.message}.`);
+  }
 };
 $("reset").onclick = () => {
   values = { ...info.thresholds };
