@@ -22,6 +22,7 @@ from ensemble.members.registry import BUILT_IN, LEARNERS, MATCHERS, run_members
 from ensemble.terms.mapper import Mapper
 from ensemble.terms.members import PROPOSERS
 from ensemble.terms.ranking import ranks_terms
+from ensemble.tools.live.member import Live, LiveTool, by_id, live_tools, settings_in, settings_of_live
 from rysann import Annotation, Annotator, Document, InputError, Parameters, Vocabulary
 from rysann.documents import QUALIFIER, batches, name_questions
 from rysann.exclusion import Excluded
@@ -40,7 +41,8 @@ class Ensemble:
     """Runs its members, and decides which of their candidates are right.
 
     `members` names the built-in members: rysann, stems, fuzzy, shorthand, meaning and reuse.
-    `tools` are any other annotators.
+    `tools` are any other annotators. `live` names installed ones for rysann to run, such as "gilda" or
+    "oger=stems", or maps their names to their settings.
     The decision is made by `model`, by a `merge` (union, intersection, majority, or a number of votes), or
     by the shipped combiner. A model brings its own members, preset, parameters and abbreviations.
     `exclude` has the ids of concepts never to give, or names a file of them, and `exclude_descendants` adds
@@ -69,6 +71,7 @@ class Ensemble:
         main_only: bool = False,
         library: Library | Source | None = None,
         triggers: Triggers | None = None,
+        live: Live = (),
     ):
         model = model if model is None or isinstance(model, Model) else Model.load(model)
         self.model, self.term_model = (None, model) if ranks_terms(model) else (model, None)
@@ -89,7 +92,6 @@ class Ensemble:
         self._built_in = _built_in(members, self.preset, trained)
         self._for_terms = (*PROPOSERS, *LEARNERS) if members is None or trained else self._built_in
         self._start = None if trained else self.model
-        self._take(tools)
         self.core = Annotator(
             vocabulary,
             preset=self.preset,
@@ -101,6 +103,11 @@ class Ensemble:
             triggers=triggers,
         )
         self.vocabulary = self.core.vocabulary
+        # Saved output can stand in for a model's live member.
+        tools, stored = list(tools), dict(model.live if model else {})
+        for tool in tools:
+            stored.pop(tool.name, None)
+        self._take([*tools, *live_tools(settings_in(live), stored, self.vocabulary)])
         self.library = library if library is None or isinstance(library, Library) else Library(library)
         if self.library:
             warn_about(self.library, self.vocabulary)
@@ -132,10 +139,10 @@ class Ensemble:
 
         given, annotations = as_documents(documents), []
         key = wording_and_form if self.model else wording  # a model may remember a question's form
-        # A tool answers for each document by its id, and for the whole of it.
+        # Saved output answers for each document by its id, and for the whole of it.
         whole = ((batch, annotate(batch)) for batch in batches(given))
         for batch, found in (
-            whole if self.tools else in_portions(annotate, given, index_of(self.vocabulary), key)
+            whole if by_id(self.tools) else in_portions(annotate, given, index_of(self.vocabulary), key)
         ):
             name_questions(found, batch)
             annotations += [each for each in found if each.role != QUALIFIER] if self.main_only else found
@@ -205,9 +212,15 @@ class Ensemble:
         return self.model
 
     def with_tools(self, tools: Iterable[Member]) -> "Ensemble":
-        """The same ensemble with other tool outputs, such as those for another input."""
-        other = copy.copy(self)
-        other._take(tools)
+        """The same ensemble with other tool outputs, such as those for another input.
+
+        Its live members stay, unless one of the tools has the same name.
+        """
+        other, tools = copy.copy(self), list(tools)
+        names = {tool.name for tool in tools}
+        other._take(
+            [*tools, *(own for own in self.tools if isinstance(own, LiveTool) and own.name not in names)]
+        )
         return other
 
     @property
@@ -287,7 +300,7 @@ def mapper_of(ensemble: Ensemble) -> Mapper:
 def _setup(ensemble: Ensemble) -> Setup:
     core, learners = ensemble.core, tuple(name for name in ensemble._built_in if name in LEARNERS)
     settings = (ensemble.preset, core.parameters, core.abbreviations, learners, core.nested, core.excluded)
-    return Setup(ensemble.vocabulary, *settings, core.context)
+    return Setup(ensemble.vocabulary, *settings, core.context, live=settings_of_live(ensemble.tools))
 
 
 def settings_of(ensemble: Ensemble) -> dict[str, Any]:
@@ -305,6 +318,7 @@ def settings_of(ensemble: Ensemble) -> dict[str, Any]:
         **({"excluded concepts": core.excluded.concepts.tolist()} if core.excluded else {}),
         **({"triggers": core.context.triggers} if core.context.triggers else {}),
         **({"model of terms": model_bytes(vars(ensemble.term_model)).hex()} if ensemble.term_model else {}),
+        **({"live members": live} if (live := settings_of_live(ensemble.tools)) else {}),
         **({"choice of roles": "main"} if ensemble.main_only else {}),
         **({"library": digest_of(ensemble.library)} if ensemble.library else {}),
     }

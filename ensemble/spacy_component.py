@@ -43,7 +43,7 @@ class Component:
             yield from map(self._marked, batch, found.values())
 
     def _marked(self, doc: Doc, annotations: list[dict[str, Any]]) -> Doc:
-        # A concept may have no span, and spaCy's tokens may be wider than a mention, so the rows are kept too.
+        # A concept may have no span, and spaCy's tokens may be wider than a mention, so rows are kept too.
         doc._.rysann = annotations
         spans = [_span(doc, found) for found in annotations if found["start"] is not None]
         doc.spans[self.spans_key] = spans
@@ -97,4 +97,6 @@ def make_component(
     given = locals()
     from ensemble.ensemble import Ensemble
 
-    return Component(Ensemble(**{key: given[key] for key in _OF_ENSEMBLE if given[key] is not None}), spans_key, set_ents)
+    return Component(
+        Ensemble(**{key: given[key] for key in _OF_ENSEMBLE if given[key] is not None}), spans_key, set_ents
+    )

@@ -13,6 +13,7 @@ from ensemble.cli.options import (
     Columns,
     ContextColumn,
     Excluding,
+    Live,
     Members,
     Texts,
     Tools,
@@ -45,6 +46,7 @@ def map(
     top: Annotated[int, option(metavar="K", min=1, max=100, help="How many concepts to give each term.")] = 1,
     output: Annotated[str | None, option("--output", "-o", metavar="OUT", help=_OUTPUT)] = None,
     members: Annotated[str | None, option(metavar="A,B", help=_MEMBERS, panel="Members")] = None,
+    live: Live = None,
     abbreviations: Annotated[
         str | None, option(metavar="FILE", help="A table of short and long forms.", panel="Members")
     ] = None,
@@ -68,7 +70,7 @@ def map(
     stream = stream_terms(inputs, context_column=context_column, named_by_text=by_text, **columns.keywords())
     read = list(stream if tools.paths() else islice(stream, 1))
     opened = vocabulary.open()
-    ensemble = Members(members, abbreviations=abbreviations).ensemble(
+    ensemble = Members(members, live, abbreviations=abbreviations).ensemble(
         opened,
         tools.read(read, opened),
         model=model,

@@ -185,12 +185,15 @@ class Tools:
 
 
 _MEMBERS = "Built-in members to run, among rysann, stems, fuzzy, shorthand, meaning and reuse; or none."
+_LIVE = "Run an installed annotator, such as gilda, oger, fasthpocr or spacy=PIPELINE; repeatable."
+Live = Annotated[Texts, _in("Members", "NAME[=SETTING]", _LIVE)]
 _PRESET = "paper runs both methods as published."
 
 
 @dataclass
 class Members:
     members: Annotated[str | None, _in("Members", "A,B", _MEMBERS)] = None
+    live: Live = None
     preset: Annotated[Literal["default", "paper"] | None, _in("Members", None, _PRESET)] = None
     parameters: Annotated[str | None, _in("Members", "FILE", "Parameters from rysann tune.")] = None
     abbreviations: Annotated[str | None, _in("Members", "FILE", "A table of short and long forms.")] = None
@@ -212,6 +215,7 @@ class Members:
             vocabulary,
             members=() if members == ["none"] else members,
             tools=tools,
+            live=self.live or (),
             preset=self.preset,
             parameters=Parameters.load(self.parameters) if self.parameters else None,
             abbreviations=read_abbreviations(self.abbreviations) if self.abbreviations else None,

@@ -119,7 +119,7 @@ def compare(
     files = [without_credentials(given) for given in vocabulary.files()]
     inputs = {"train": train, "test": test or [], "vocabulary": files, "tools": tools.paths()}
     repeated = {**asdict(vocabulary), "vocab": files, **asdict(columns), **asdict(members)}
-    del repeated["members"], repeated["preset"]  # The study varies these.
+    del repeated["members"], repeated["live"], repeated["preset"]  # The study varies these.
     study = evaluation.study(ensemble, training, testing, **settings, inputs=inputs, options=typed(repeated))
     study.save(output)
     _print_rows(study.rows, study.design, as_json)

@@ -82,6 +82,7 @@ def train(
         "label_column": None,
         "context_column": terms.context_column,
         **asdict(tools),
+        "live": members.live,
         "model": output,
     }
     command = "map" if ensemble.term_model else "annotate"

@@ -31,8 +31,8 @@ class Setup:
     learners: tuple[str, ...]
     nested: bool = False
     excluded: Exclusion = Exclusion()
-    live: Mapping[str, str] = field(default_factory=dict)  # the settings of the tools that rysann runs
     context: ContextReader = field(default_factory=ContextReader, compare=False)
+    live: Mapping[str, str] = field(default_factory=dict)  # the settings of the tools that rysann runs
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ensemble.members.hits import Hits, new_hits, no_hits
 from ensemble.members.protocol import Member
+from ensemble.tools.live.member import LiveTool
 from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.text.context.reader import flags_of
@@ -16,6 +17,8 @@ from rysann.vocabulary.vocabulary import concept_numbers
 
 def outside_hits(member: Member, documents: Sequence[Document], index: Index) -> Hits:
     """Run any `Member`, and put its ids into the vocabulary's terms."""
+    if isinstance(member, LiveTool):  # It reads only texts, whose ids may repeat.
+        documents = [Document(str(place), document.text) for place, document in enumerate(documents)]
     found = list(member.annotate(documents))
     if not found:
         return no_hits()

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TextIO
 from ensemble.ensemble import Ensemble
 from ensemble.runs.resuming import Progress, digest
 from ensemble.runs.workers import ordered_map
+from ensemble.tools.live.member import by_id
 from ensemble.tools.output import ToolOutput
 from rysann.documents import BATCH_CHARACTERS, Annotation, Document, RunnerUp, batches, name_questions
 from rysann.errors import InputError
@@ -73,7 +74,7 @@ def run(
     bare.core.context = copy(ensemble.core.context)
     bare.core.context.muted = True
     # A table has a row for each annotation, so a long document's rows need not wait for each other.
-    by_rows = writer is annotation_table.write and not ensemble.tools
+    by_rows = writer is annotation_table.write and not by_id(ensemble.tools)
     tasks = (
         _Task([portion.document], [], portion)
         if isinstance(portion, Piece)

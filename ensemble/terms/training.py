@@ -121,7 +121,9 @@ def train(
         combiner = replace(combiner, memory=memory_of(asked, range(len(pool.documents)), rows))
     setup = pool.setup
     settings = (repr(setup.vocabulary), setup.parameters, dict(setup.abbreviations), False)
-    return Model("default", members, *settings, learner, len(pool), threshold, f1, combiner)
+    return Model(
+        "default", members, *settings, learner, len(pool), threshold, f1, combiner, live=mapper.setup.live
+    )
 
 
 def choosing(

@@ -67,7 +67,9 @@ def run(app: FastAPI, listener: socket.socket, what: str, token: str | None, bro
 def server_for(app: FastAPI) -> uvicorn.Server:
     # An access log would hold search queries, which are often a question's own words.
     quiet: dict[str, Any] = {"access_log": False, "log_config": None, "log_level": "error"}
-    return uvicorn.Server(uvicorn.Config(app, http=ImpatientProtocol, ws="none", timeout_graceful_shutdown=5, **quiet))
+    return uvicorn.Server(
+        uvicorn.Config(app, http=ImpatientProtocol, ws="none", timeout_graceful_shutdown=5, **quiet)
+    )
 
 
 def new_app(

@@ -17,6 +17,7 @@ from ensemble.fusion.policy import decide
 from ensemble.fusion.pool import Pool
 from ensemble.members.registry import BUILT_IN
 from ensemble.tools import ToolOutput
+from ensemble.tools.live.member import LiveTool
 from rysann.arrays import pair_keys
 from rysann.documents import batches
 
@@ -107,7 +108,8 @@ def speed_rows(trials: Trials) -> list[Row]:
         runners["ensemble, untrained, no tools"] = of(own)
     for tool in default.tools:
         if not isinstance(tool, ToolOutput):
-            runners[tool.name] = Ensemble(default.vocabulary, members=(), tools=[tool])
+            timed = tool.uncached() if isinstance(tool, LiveTool) else tool
+            runners[tool.name] = Ensemble(default.vocabulary, members=(), tools=[timed])
     numbers = answered(corpus.reported)
     rows = []
     for name, runner in runners.items():

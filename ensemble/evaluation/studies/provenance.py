@@ -15,6 +15,7 @@ from ensemble.evaluation.methods import Merge, Method, Row
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.presets import PRESETS
 from ensemble.members.registry import BUILT_IN
+from ensemble.tools.live.member import spelled
 from ensemble.tools.saved_output import tools_in
 from rysann.errors import InputError
 
@@ -55,7 +56,15 @@ class Sources:
             return ""
         options = _without(self.options, [*_PRESET_OPTIONS, _LABELS])
         return shlex.join(
-            ["rysann", "annotate", "INPUT", *options, *self._tool_options(pool.tools), "--model", _MODEL]
+            [
+                "rysann",
+                "annotate",
+                "INPUT",
+                *options,
+                *self._tool_options(pool.tools, pool),
+                "--model",
+                _MODEL,
+            ]
         )
 
     def repeat(self, pool: Pool, size: int, tp_ratio: float, tested: bool) -> str:
@@ -83,14 +92,24 @@ class Sources:
         built_in = [name for name in members if name in BUILT_IN]
         options = _without(self.options, _PRESET_OPTIONS if pool.setup.preset != self.preset else ())
         options = _without(options, [_LABELS] if start[0] == "annotate" else ())
-        words = [*start, *options, *self._tool_options([name for name in members if name not in BUILT_IN])]
+        words = [
+            *start,
+            *options,
+            *self._tool_options([name for name in members if name not in BUILT_IN], pool),
+        ]
         if pool.setup.preset != DEFAULT:
             words += ["--preset", pool.setup.preset]
         if set(built_in) != set(PRESETS[pool.setup.preset].members):
             words += ["--members", ",".join(built_in) or "none"]
         return shlex.join(["rysann", *words, *end])
 
-    def _tool_options(self, names: Sequence[str]) -> list[str]:
+    def _tool_options(self, names: Sequence[str], pool: Pool) -> list[str]:
+        live = [
+            word for name in names if name in pool.live for word in ("--live", spelled(name, pool.live[name]))
+        ]
+        return [*self._saved_options([name for name in names if name not in pool.live]), *live]
+
+    def _saved_options(self, names: Sequence[str]) -> list[str]:
         paths = {name: Path(self.tools.get(name, "PATH")) for name in names}
         if len(paths) > 1 and set(names) <= set(self.tools):
             folder = paths[names[0]].parent

@@ -68,7 +68,17 @@ def train(
                 "a learner, a sample, a precision or a recall needs labels, and no document has any"
             )
         combiner = agreeing(pool, start._combiner)
-        return Model(setup.preset, pool.members, *settings, "agreement", 0, start.threshold, None, combiner, live=pool.live)
+        return Model(
+            setup.preset,
+            pool.members,
+            *settings,
+            "agreement",
+            0,
+            start.threshold,
+            None,
+            combiner,
+            live=pool.live,
+        )
     if judgements is None:
         pool = labelled_part(pool)
     labels = gold_labels(pool) if judgements is None else judged_labels(pool, judgements)
@@ -108,7 +118,9 @@ def train(
             combiner, probability = _from_some(pool, labels, blank, learner, seed, by_class=by_class)
             threshold = _expected_threshold(pool, labels, probability, start, precision, recall)
         learner = learner or ("boosting" if len(combiner.classifiers) > 1 else "adapted")
-    return Model(setup.preset, members, *settings, learner, len(labels.rows), threshold, f1, combiner, live=pool.live)
+    return Model(
+        setup.preset, members, *settings, learner, len(labels.rows), threshold, f1, combiner, live=pool.live
+    )
 
 
 def _only_agreement(pool: Pool, start: Model) -> bool:

@@ -69,5 +69,7 @@ class Answers:
             yield
         except (sqlite3.Error, OSError, ValueError) as error:
             if not self._has_warned:
-                logging.getLogger("rysann").warning("Going on without live members' cached answers: %s", error)
+                logging.getLogger("rysann").warning(
+                    "Going on without live members' cached answers: %s", error
+                )
             self._has_warned = True

@@ -46,7 +46,9 @@ def _index(concepts: Iterable[Concept]) -> Any:
     indexer.loadPrerequisites()
     index = indexer.crIndexKB
     terms = IndexTerms(words.processedTerms, indexer.clusters, index)
-    index.setHPOIndex(SynonymExpader(terms.termsToIndex, terms.getVoidTokens(), indexer.synClusters).expandedTerms)
+    index.setHPOIndex(
+        SynonymExpader(terms.termsToIndex, terms.getVoidTokens(), indexer.synClusters).expandedTerms
+    )
     used = set(index.invertedClusters.values())
     index.invertedClusters |= {word: cluster for word, cluster in indexer.clusters.items() if cluster in used}
     index.restructureHPOIndex()

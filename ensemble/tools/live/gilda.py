@@ -26,7 +26,9 @@ def _start(concepts: Iterable[Concept], setting: str) -> Annotate:
         plain = text.replace('"', " ").replace("''", "  ").replace("``", "  ")
         for found in annotate(plain, grounder=grounder):
             for match in found.matches:
-                yield Mention(span(found.start, found.end), text[found.start : found.end], match.term.id, match.score)
+                yield Mention(
+                    span(found.start, found.end), text[found.start : found.end], match.term.id, match.score
+                )
 
     return lambda texts: map(mentions, texts)
 

@@ -8,7 +8,7 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from rysann.vocabulary.vocabulary import Concept, Vocabulary, describe, index_of
 log = logging.getLogger("rysann")
 
 Live = str | Iterable[str] | Mapping[str, Any]
+Tool = TypeVar("Tool")
 # A mention as it is cached: start, end, concept id, score, negation and context.
 Row = Sequence[Any]
 _CONCEPTS_AT_ONCE = 10_000
@@ -95,7 +96,9 @@ class LiveTool:
             ids = sorted({id for some in found for each in some for id in (each.concept_id, *each.other_ids)})
             concepts = dict(zip(ids, self._vocabulary.resolve(ids), strict=True))
             if any(found) and not any(concepts) and not self._has_warned:
-                log.warning("%s gives no concept ids for what it finds, so those finds are no votes", self.name)
+                log.warning(
+                    "%s gives no concept ids for what it finds, so those finds are no votes", self.name
+                )
                 self._has_warned = True
             return {text: _rows(text, some, concepts) for text, some in zip(texts, found, strict=True)}
 
@@ -106,7 +109,9 @@ class LiveTool:
         except InputError:
             raise
         except Exception as error:
-            raise InputError(f"the live member {self.name} {what}: {type(error).__name__}: {error}") from error
+            raise InputError(
+                f"the live member {self.name} {what}: {type(error).__name__}: {error}"
+            ) from error
 
 
 def settings_in(live: Live) -> dict[str, Any]:
@@ -120,6 +125,15 @@ def settings_in(live: Live) -> dict[str, Any]:
         if settings.setdefault(name, setting) != setting:
             raise InputError(f"two live members are named {name}; tell them apart, as in {name}@2={setting}")
     return settings
+
+
+def settings_of_live(tools: Iterable[object]) -> dict[str, str]:
+    return {tool.name: tool.setting for tool in tools if isinstance(tool, LiveTool)}
+
+
+def by_id(tools: Iterable[Tool]) -> list[Tool]:
+    """The tools that may know a document by its id, so that it cannot be cut up or stand for another."""
+    return [tool for tool in tools if not isinstance(tool, LiveTool)]
 
 
 def spelled(name: str, setting: str) -> str:
@@ -137,8 +151,8 @@ def live_tools(asked: Mapping[str, Any], stored: Mapping[str, str], vocabulary: 
         if name not in asked:
             if setting and adapter_for(_kind(name))[0].settings is None:
                 raise InputError(
-                    f"the model was trained with the live member {name}, whose setting can run code and so is "
-                    f"not taken from a model; if you trust it, add --live {spelled(name, setting)}"
+                    f"the model was trained with the live member {name}, whose setting can run code and so "
+                    f"is not taken from a model; if you trust it, add --live {spelled(name, setting)}"
                 )
             tools.append(LiveTool(name, setting, vocabulary))
     return tools

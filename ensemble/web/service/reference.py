@@ -15,8 +15,8 @@ LIMITS = f"""\
 - A batch may have {schemas.MAX_DOCUMENTS:,} documents, a request {schemas.MAX_TOOLS} tools, and a text for \
 /api/spots {schemas.MAX_PLAYGROUND_CHARACTERS:,} characters. More gets status 422.
 - {MAX_REQUESTS} requests may be under way at once. The next gets status 429.
-- Headers must arrive within {WAIT_SECONDS:.0f} seconds. A body has as long again, and one more second for each \
-{LEAST_BYTES_A_SECOND:,} bytes. A slower one gets status 408."""
+- Headers must arrive within {WAIT_SECONDS:.0f} seconds. A body has as long again, and one more second \
+for each {LEAST_BYTES_A_SECOND:,} bytes. A slower one gets status 408."""
 
 
 def text_examples(vocabulary: Vocabulary) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from ensemble import Ensemble
 from ensemble.ensemble import mapper_of
 from ensemble.terms.search import search as ranked_search
 from ensemble.tools import read_tool_content
+from ensemble.tools.live.member import LiveTool, by_id
 from ensemble.web.hosting import new_app
 from ensemble.web.service import schemas
 from ensemble.web.service.batching import Batcher
@@ -45,7 +46,7 @@ def service_app(ensemble: Ensemble, token: str | None = None) -> FastAPI:
     _warm_up(ensemble)
 
     async def run(documents: list[Document], tools: Mapping[str, str]) -> tuple[list[list[Json]], Json]:
-        if len(documents) == 1 and len(documents[0].text) <= _SHORT and not (tools or ensemble.tools):
+        if len(documents) == 1 and len(documents[0].text) <= _SHORT and not (tools or by_id(ensemble.tools)):
             return [await batcher.submit(documents[0])], {}
         async with long_lane:
             return await asyncio.to_thread(_annotate_with_tools, ensemble, documents, tools)
@@ -86,7 +87,7 @@ def service_app(ensemble: Ensemble, token: str | None = None) -> FastAPI:
 
     @app.post("/api/parameters")
     async def parameters(body: schemas.ParametersRequest) -> Json:
-        """RysannMD's parameters with these thresholds, as a file for --parameters. The service is unchanged."""
+        """A file for --parameters, with these thresholds. The service's own do not change."""
         return stored_form(replace(ensemble.core.parameters, **body.thresholds.model_dump(exclude_none=True)))
 
     @app.get("/api/search", response_model=list[schemas.Concept])
@@ -130,9 +131,12 @@ def _warm_up(ensemble: Ensemble) -> None:
     """Load the compiled code before the first request. Tools that a model needs come with the requests."""
     text = "Chronic kidney disease (CKD), no astma"
     explain(ensemble.core, text, {})
+    for tool in ensemble.tools:
+        if isinstance(tool, LiveTool):
+            tool.started()
     ranked_search(ensemble.vocabulary, text)
     if ensemble.members and set(ensemble.model.members if ensemble.model else ()) <= set(ensemble.members):
-        ensemble.annotate([] if ensemble.tools else text)
+        ensemble.annotate([] if by_id(ensemble.tools) else text)
 
 
 def _annotate_apart(ensemble: Ensemble, documents: Sequence[Document]) -> list[list[Json]]:
@@ -165,7 +169,7 @@ def _joined(
 ) -> tuple[Ensemble, Json]:
     _in_request.set(True)
     tools = [read_tool_content(text, documents, ensemble.vocabulary, name) for name, text in contents.items()]
-    joined = ensemble.with_tools([*ensemble.tools, *tools])
+    joined = ensemble.with_tools([*by_id(ensemble.tools), *tools])
     left_out = "left out, since the model was trained without it"
     reports = {tool.name: str(tool.report) if tool.name in joined.members else left_out for tool in tools}
     return joined, reports
@@ -173,7 +177,7 @@ def _joined(
 
 def _annotate(ensemble: Ensemble, documents: Sequence[Document]) -> list[list[Json]]:
     found: dict[str, list[Json]] = {document.id: [] for document in documents}
-    by_id = {document.id: document for document in documents}
+    given = {document.id: document for document in documents}
     for annotation in ensemble.annotate(documents):
-        found[annotation.doc_id].append(as_object(annotation, by_id[annotation.doc_id]))
+        found[annotation.doc_id].append(as_object(annotation, given[annotation.doc_id]))
     return list(found.values())

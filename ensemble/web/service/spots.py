@@ -1,5 +1,6 @@
 """Every spot that RysannMD weighs in a text, with the reason why each candidate stays or goes."""
 
+import copy
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -16,9 +17,8 @@ THRESHOLDS = ("min_support", "min_norm", "max_uncertainty", "min_strength")
 
 def explain(core: Annotator, text: str, thresholds: Mapping[str, Any]) -> list[dict[str, Any]]:
     limits, index = replace(core.parameters, **thresholds), index_of(core.vocabulary)
-    annotator = Annotator(
-        core.vocabulary, parameters=limits, nested=core.nested, abbreviations=core.abbreviations
-    )
+    annotator = copy.copy(core)
+    annotator.parameters = limits
     spotted, outcome = analyse(annotator, [Document("1", text)])
     tokens, readings, scores = spotted.tokens, spotted.readings, outcome.scores
     # A short form is chosen at a place of its own, with the reading of its long form.

@@ -10,9 +10,12 @@ import time
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from starlette.testclient import TestClient
 
+from ensemble import Ensemble
 from ensemble.tools import read_tool, read_tool_content
 from ensemble.tools.registry import readers
+from ensemble.web.service.routes import service_app
 from rysann.documents import Document
 from rysann.errors import InputError
 
@@ -257,6 +260,21 @@ def test_each_format_is_told_from_its_content(tmp_path, name, content, score, kn
     assert read(content) == annotations
 
 
+@pytest.fixture(scope="module")
+def api(tmp_path_factory):
+    terms = tmp_path_factory.mktemp("readers") / "terms.csv"
+    terms.write_text("id,name\nC1,exanthem\nC2,thoracalgia\n")
+    return TestClient(service_app(Ensemble(terms, members=["rysann"], merge="union")), "http://localhost")
+
+
+@pytest.mark.parametrize(("name", "content"), [e[:2] for e in EXAMPLES], ids=[e[0] for e in EXAMPLES])
+def test_each_format_votes_through_the_service(api, name, content):
+    answer = api.post("/api/annotate", json={"id": "note", "text": TEXT, "tools": {"theirs": content}}).json()
+    fields = ("start", "end", "text", "concept_id", "negated", "votes")
+    assert [tuple(map(a.get, fields)) for a in answer["annotations"]] == [(*row, ["theirs"]) for row in FOUND]
+    assert answer["tools"]["theirs"].startswith(name)
+
+
 def test_every_reader_has_an_example_that_agrees_with_what_it_declares():
     declared = {reader.name: reader.knows_negation for reader in readers() if reader.name != "empty list"}
     assert set(declared) == {example[0] for example in EXAMPLES}
@@ -290,7 +308,6 @@ def test_damage_gives_one_clear_line_or_valid_spans(content, at, cut, junk):
         ('{"AllDocuments":[', "ends early"),
         ('{"AllDocuments":[\nERROR: no tagger', "ends early"),
         (METAMAP_XML[:-20], "malformed or unsafe XML"),
-        (" \n", "it is empty"),
         ("Dear colleague,", "not the output of a known tool"),
         ("doc_id\ttext\nnote\trash\n", "no column 'concept_id'"),
         ("doc_id\tstart\tend\tconcept_id\nnote\t3\tseven\tC1\n", "line 2: end is 'seven'"),

@@ -7,11 +7,10 @@ import time
 from contextlib import ExitStack, closing
 
 import pytest
-import uvicorn
 from starlette.testclient import TestClient
 
 from ensemble import Ensemble
-from ensemble.web.hosting import listen
+from ensemble.web.hosting import listen, server_for
 from ensemble.web.review_page.form import Form
 from ensemble.web.review_page.review import Review
 from ensemble.web.review_page.routes import review_app
@@ -24,7 +23,7 @@ X:3\tCommon cold\tCold\t\t
 X:4\tCold temperature\tCold\t\t
 X:5\tMedical history\tHistory\t\t
 X:6\tTobacco use\t\t\t
-X:7\tChest pain\t\t\t
+X:7\tChest pain\tCP\t\t
 X:8\t<img src=x onerror=alert(1)> rash\tRash\t<script>alert(2)</script>\t
 """
 QUESTIONS = """item_id,question,concepts
@@ -82,7 +81,7 @@ def show_review(union, tabs):
             stack.close()
             review = stack.enter_context(closing(Review(using, Form(path, answers=answers))))
             listener = stack.enter_context(listen("127.0.0.1", 0, None))
-            server = uvicorn.Server(uvicorn.Config(review_app(review), log_level="error", ws="none"))
+            server = server_for(review_app(review))
             (thread := threading.Thread(target=server.run, args=([listener],))).start()
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)

@@ -1,7 +1,10 @@
 """The pages in headless Chromium, against real servers."""
 
+from dataclasses import replace
+
 import pytest
 
+from rysann import Annotator, Parameters
 from rysann.formats import read_documents
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -113,3 +116,28 @@ def test_the_playground_and_the_api_page(service, tabs):
     page.get_by_role("link", name="API").click()
     page.get_by_role("button", name="Send").first.click()
     expect(page.locator("pre").first).to_contain_text('"concept_id": "X:1"')
+    expect(page.locator("#limits")).to_contain_text("5,000 documents")
+    page.get_by_role("button", name="Example with tools").click()
+    page.get_by_role("button", name="Send").first.click()
+    expect(page.locator("pre").first).to_contain_text('"my_tool"')
+
+
+def test_the_playground_says_what_it_cuts_and_saves_its_thresholds(service, tabs, ensemble):
+    page = tabs(service.url)
+    page.set_viewport_size({"width": 375, "height": 700})
+    expect(page.locator("#text mark").first).to_be_visible()
+    page.locator("#input").fill("🙂 Fever. " + "." * 20_000 + " Asthma")
+    expect(page.locator("#cut")).to_contain_text("first 20,000 of the 20,016 characters")
+    expect(page.locator("#answer")).to_contain_text("Asthma")
+    page.locator("#input").fill("Fever")
+    expect(page.locator("#cut")).to_be_hidden()
+    page.locator("#min_norm").press("End")
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save as a parameter file").click()
+    parameters = Parameters.load(saved.value.path())
+    assert parameters == replace(ensemble.core.parameters, min_norm=1)
+    assert [
+        found.name for found in Annotator(ensemble.vocabulary, parameters=parameters).annotate("Fever")
+    ] == ["Fever"]
+    expect(page.locator("#spots")).to_contain_text("Annotated")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375

@@ -71,11 +71,46 @@ def test_spots_show_rivals_and_obey_the_thresholds(api):
     lenient = {"min_support": 0, "min_norm": 0, "max_uncertainty": 1, "min_strength": 0}
     assert sorted(c["concept_id"] for c in candidates(**lenient)) == ["X:3", "X:4"]
     assert [c["chosen"] for c in candidates(**lenient)] == [True, False]
-    for name, value in {"min_support": 1e9, "min_norm": 1, "max_uncertainty": 0, "min_strength": 1}.items():
+    for name, value in {"min_support": 1e9, "max_uncertainty": 0, "min_strength": 1}.items():
         assert [(c["chosen"], c["failed"]) for c in candidates(**lenient | {name: value})] == [
             (False, [name])
         ] * 2
+    assert [(c["chosen"], c["failed"]) for c in candidates(**lenient | {"min_norm": 1})] == [
+        (True, []),
+        (False, ["min_norm"]),
+    ]
     assert api.post("/api/spots", json={"text": ""}).json() == []
+
+
+def test_a_concept_is_not_its_own_rival(api):
+    spots = api.post("/api/spots", json={"text": "Common cold (cold). A cold again"}).json()
+    spots += api.post("/api/spots", json={"text": "Chest pain (CP). CP again"}).json()
+    assert [spot["text"] for spot in spots].count("CP") == 2
+    for spot in spots:
+        ids = [candidate["concept_id"] for candidate in spot["candidates"]]
+        assert len(set(ids)) == len(ids)
+
+
+@pytest.mark.parametrize("nothing", ["", " \r\n", "[]", "{}", "doc_id\tconcept_id\n", '{"a": [], "b": []}'])
+def test_a_tool_that_found_nothing_is_an_empty_vote(ensemble, nothing):
+    merged = Ensemble(ensemble.vocabulary, members=["rysann"], merge="union")
+    body = {
+        "documents": [{"id": "a", "text": "Fever"}, {"id": "b", "text": "Age"}],
+        "tools": {"mine": nothing},
+    }
+    answer = TestClient(service_app(merged), "http://localhost").post("/api/annotate/batch", json=body)
+    assert answer.status_code == 200, answer.text
+    (found,) = answer.json()["documents"][0]["annotations"]
+    assert (found["votes"], found["score"]) == (["rysann"], 0.5)
+
+
+def test_the_described_examples_work(api):
+    described = api.get("/openapi.json").json()
+    assert "2,000,000 bytes" in described["info"]["description"]
+    body = described["paths"]["/api/annotate"]["post"]["requestBody"]["content"]["application/json"]
+    assert "schema" in body and api.post("/api/annotate", json=body["examples"]["plain"]["value"]).is_success
+    answer = api.post("/api/annotate", json=body["examples"]["tools"]["value"]).json()
+    assert "my_tool" in answer["annotations"][0]["votes"] and len(answer["tools"]) == 2
 
 
 def test_the_vocabulary_is_searchable(api):
