@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -22,7 +21,6 @@ log = logging.getLogger("rysann")
 
 # With fewer spans than this, a document whose spans do not fit may only be a tool's slip.
 SPANS_TO_JUDGE = 5
-_NOTHING = re.compile(r"[\s\ufeff]*(?:(?:\[\s*\]|\{\s*\})\s*)?")
 # What tools leave beside their results: input texts, reports and settings.
 _BYSTANDERS = {".txt", ".md", ".html", ".htm", ".css", ".js", ".log", ".dtd", ".key", ".png", ".gif", ".jpg"}
 _BYSTANDERS |= {".conf", ".properties", ".piper", ".ini", ".cfg", ".yaml", ".yml", ".sh", ".bat"}
@@ -81,7 +79,7 @@ def read_tool_content(
     Empty content is a tool that found nothing, which is a vote for no concept.
     """
     report = ToolReport()
-    if _NOTHING.fullmatch(content):
+    if not content.strip():
         return ToolOutput(name, {}, ToolReport(["empty output"], len(documents)))
     found = _read(Source(name, content.encode("utf-8", "replace")), report)
     return _assemble(name, Path(name), found, documents, vocabulary, report)

@@ -10,6 +10,8 @@ from ensemble.tools.reader import Reader, Record, Source
 
 MAX_PRINTED_CHARACTERS = 8_000_000  # A syntax tree takes some hundred times the memory of its text.
 _START = re.compile(r"\s*(?:\d+ : )?[\[{]\s*(?:[\[\]{}\"']|\d+:|$)")
+# An empty list, or one for each document.
+_EMPTY = re.compile(r"""\s*(?:\[\s*\]|\{\s*(?:"[^"]*"\s*:\s*\[\s*\]\s*,?\s*)*+\})\s*""")
 _SPACE = re.compile(r"\s*")
 _COUNTER = re.compile(r"^\d+ : ", re.MULTILINE)
 _NUMPY = re.compile(r"\bnp\.(?:float|int|str_)\d*(?=\()")
@@ -93,5 +95,7 @@ def xml_root(source: Source) -> Any:
 
 
 NOTHING_FOUND = Reader(
-    "empty list", lambda source: bool(re.fullmatch(r"\s*\[\s*\]\s*", source.head)), lambda _: [Record()]
+    "empty list",
+    lambda source: bool(_START.match(source.head) and _EMPTY.fullmatch(source.content)),
+    lambda _: [Record()],
 )
