@@ -1,5 +1,7 @@
 """The codes of coded forms, checked against today's vocabulary."""
 
+import logging
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,10 +14,11 @@ import numpy as np
 from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.files import PathLike
+from rysann.formats.folders import input_files
 from rysann.formats.forms.codes import Code
 from rysann.formats.inputs import Inputs, as_paths
-from rysann.formats.reading import Reading
-from rysann.formats.writers import read_codes, write_form
+from rysann.formats.reading import Reading, counted
+from rysann.formats.writers import is_form, read_codes, revise_codes
 from rysann.vocabulary.identifiers import canonical, standard_prefix, system_of
 from rysann.vocabulary.index import HEADING, RETIRED
 from rysann.vocabulary.vocabulary import (
@@ -28,6 +31,7 @@ from rysann.vocabulary.vocabulary import (
 )
 
 _PLACES_NAMED = 3
+log = logging.getLogger("rysann")
 
 
 class Problem(NamedTuple):
@@ -83,7 +87,7 @@ def check(
     `output` gets the one form again, with successors added as unconfirmed codes. The other options are those
     of `read_documents`; answer choices are always checked.
     """
-    paths = list(dict.fromkeys(as_paths(forms)))
+    paths = list(dict.fromkeys(file for given in as_paths(forms) for file in _forms_in(given, reading)))
     if output is not None and len(paths) != 1:
         raise InputError("successors are written into one form at a time; give just one")
     if output is not None and _extension(output) != _extension(paths[0]):
@@ -108,8 +112,22 @@ def check(
         codes = {
             place.document.id: added for place in places if (added := _with_successors(place, standings))
         }
-        write_form(paths[0], output, codes, **reading)
+        revise_codes(paths[0], output, codes, **reading)
     return CheckReport(problems, counts.total() - uncovered.total(), dict(sorted(uncovered.items())))
+
+
+def _forms_in(given: PathLike, reading: Reading) -> list[PathLike]:
+    if not os.path.isdir(given):
+        return [given]
+    files = [file for file, _ in input_files(given)]
+    forms = [file for file in files if is_form(file, **reading)]
+    if not forms:
+        raise InputError("the folder holds no form", given)
+    if others := sorted(map(str, {*files} - {*forms})):
+        log.warning(
+            "%s: left out %s with no form, such as %s", given, counted(len(others), "file"), others[0]
+        )
+    return forms
 
 
 def _extension(path: PathLike) -> str:
@@ -124,9 +142,8 @@ class _Judge:
         own = set(map(standard_prefix, self.prefixes))
         # An ontology imports a few terms of others, and so cannot say that a further one does not exist.
         titles = {standard_prefix(title) for title in vocabulary.title.split(" + ")}
-        ends = concept_cards(self.index, np.array([0, len(vocabulary) - 1]))[
-            0
-        ]  # Bare CUIs have a system too.
+        # Bare CUIs have a system too.
+        ends = concept_cards(self.index, np.array([0, len(vocabulary) - 1]))[0]
         self.systems = (
             titles if titles <= own else {*own, *map(self.system, ends), *header.get("namespaces", ())}
         )

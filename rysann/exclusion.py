@@ -40,6 +40,8 @@ class Exclusion:
         elif isinstance(given, str | os.PathLike):
             given, where = read_ids(given), f"{given}: "
         ids = list(dict.fromkeys(given))
+        if where and not ids:
+            log.warning("%sit lists no concept to exclude", where)
         if wrong := [id for id in ids if not isinstance(id, str)]:
             raise InputError(f"the concepts to exclude must be ids as strings, not {wrong[0]!r:.60}")
         numbers = concept_numbers(index, ids)

@@ -16,10 +16,10 @@ from ensemble.cli.options import (
     Tools,
     Vocabulary,
     Workers,
-    check_output,
     flag,
     option,
 )
+from ensemble.cli.protection import check_output
 
 if TYPE_CHECKING:
     from ensemble.runs.writing import Summary
@@ -51,10 +51,6 @@ def annotate(
     from ensemble.runs.writing import annotate_to_file
     from rysann.formats import stream_documents
 
-    check_output(
-        output, fusion.model, excluding.exclude, *vocabulary.files(), *tools.files(), *members.files()
-    )
-    check_output(output, *fusion.library or ())
     stream = stream_documents(inputs, **columns.keywords())
     # Tools are aligned with the whole input. Otherwise one document shows that the input can be read.
     read = list(stream if tools.paths() else islice(stream, 1))
@@ -116,5 +112,5 @@ def export(
     from ensemble.tools import export_for
 
     output = output or f"{tool.lower()}-input"
-    check_output(output, *inputs)
+    check_output(output, {"inputs": inputs})
     print(export_for(tool, columns.read(inputs), output))

@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from ensemble.cli.messages import log
-from ensemble.cli.options import Columns, Json, Vocabulary, check_output, option
+from ensemble.cli.options import Columns, Json, Vocabulary, option
 
 PROBLEMS_FOUND = 4
 _OUTPUT = "Write the form again, with successors added as unconfirmed codes."
 
 
 def check(
-    forms: Annotated[list[str], typer.Argument(metavar="FORM", help="Coded forms.")],
+    forms: Annotated[list[str], typer.Argument(metavar="FORM", help="Coded forms, or folders of them.")],
     vocabulary: Vocabulary,
     columns: Columns,
     output: Annotated[str | None, option("--output", "-o", metavar="OUT", help=_OUTPUT)] = None,
@@ -24,12 +24,17 @@ def check(
     from ensemble.cli.terminal import print_table
     from rysann.formats.reading import counted
 
-    check_output(output, *vocabulary.files())
     report = rysann.check(forms, vocabulary.open(), output, **columns.keywords())
     if as_json:
         print(json.dumps([problem._asdict() for problem in report.problems], indent=2, ensure_ascii=False))
     elif report.problems:
-        shown = ("file",) * (len(forms) > 1) + ("doc_id", "question", "problem", "concept_id", "detail")
+        shown = ("file",) * any(forms != [problem.file] for problem in report.problems) + (
+            "doc_id",
+            "question",
+            "problem",
+            "concept_id",
+            "detail",
+        )
         print_table([{name: getattr(problem, name) for name in shown} for problem in report.problems])
     log.info(
         "Checked %s, and found %s", counted(report.checked, "code"), counted(len(report.problems), "problem")

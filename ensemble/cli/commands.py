@@ -12,6 +12,7 @@ import typer
 from ensemble.cli import annotating, checking, mapping, scoring, servers, similar, training, vocab
 from ensemble.cli.messages import log
 from ensemble.cli.options import option
+from ensemble.cli.protection import check_output
 
 _SETTINGS: dict[str, Any] = {
     "add_completion": False,
@@ -25,6 +26,8 @@ _QUIET = inspect.Parameter(
     default=False,
     annotation=Annotated[bool, option("--quiet", "-q", metavar="", help="Show only warnings and errors.")],
 )
+# These may write a form over itself, and guard the files of that argument themselves.
+_FORMS: dict[Callable[..., None], str] = {annotating.annotate: "inputs", checking.check: "forms"}
 
 
 def _flattened(command: Callable[..., None]) -> Callable[..., None]:
@@ -41,6 +44,11 @@ def _flattened(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command, assigned=("__name__", "__doc__"))
     def run(quiet: bool, **values: Any) -> None:
         log.setLevel(logging.WARNING if quiet else logging.INFO)
+        if command not in (vocab.build, vocab.download):  # They replace nothing but an index.
+            read = {
+                name: value for name, value in values.items() if name not in ("output", _FORMS.get(command))
+            }
+            check_output(values.get("output"), read)
         for name, group in groups.items():
             values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
         command(**values)

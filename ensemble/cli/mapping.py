@@ -19,7 +19,6 @@ from ensemble.cli.options import (
     Tools,
     Vocabulary,
     Workers,
-    check_output,
     flag,
     option,
 )
@@ -63,8 +62,6 @@ def map(
     from ensemble.runs.mapping import map_to_file
     from rysann.formats import stream_terms
 
-    check_output(output, *inputs, model, abbreviations, excluding.exclude, *library or ())
-    check_output(output, *vocabulary.files(), *tools.files())
     # A database joins on source_code, and a row's number would match nothing there.
     by_text = str(output).lower().removesuffix(".gz").endswith(".stcm.csv") and not tools.paths()
     stream = stream_terms(inputs, context_column=context_column, named_by_text=by_text, **columns.keywords())

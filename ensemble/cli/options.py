@@ -57,19 +57,6 @@ def typed(options: dict[str, Any]) -> list[str]:
     return words
 
 
-def check_output(path: str | None, *inputs: str | None) -> None:
-    """Refuse, before any long work, an output that has no folder or would replace an input."""
-    from rysann.errors import InputError
-    from rysann.formats.folders import would_replace
-
-    if path is None or path == "-":
-        return
-    if not Path(path).parent.is_dir():
-        raise InputError("cannot write it: its folder does not exist", path)
-    if would_replace(path, filter(None, inputs)):
-        raise InputError("the output would replace this input; choose another name", path)
-
-
 @dataclass
 class Columns:
     text_column: Annotated[str | None, _in("Input", "NAME", "The column that holds the text.")] = None
@@ -151,6 +138,11 @@ class Vocabulary(Filters):
     def files(self) -> list[str]:
         return self.vocab or []
 
+    def files_read(self) -> list[Path]:
+        from rysann.vocabulary.publishers import files_of
+
+        return [file for given in self.files() for file in files_of(Path(given))]
+
 
 @dataclass
 class Tools:
@@ -199,9 +191,6 @@ class Members:
     abbreviations: Annotated[str | None, _in("Members", "FILE", "A table of short and long forms.")] = None
     triggers: Annotated[str | None, _in("Members", "FILE", "More phrases that mark context.")] = None
     nested: Annotated[bool, flag("--nested", "Keep matches inside longer ones.", "Members")] = False
-
-    def files(self) -> list[str | None]:
-        return [self.parameters, self.abbreviations, self.triggers]
 
     def ensemble(
         self, vocabulary: "rysann.Vocabulary", tools: Sequence["ToolOutput"] = (), **fusion: Any

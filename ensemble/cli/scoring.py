@@ -19,10 +19,10 @@ from ensemble.cli.options import (
     TpRatio,
     Vocabulary,
     Workers,
-    check_output,
     option,
     typed,
 )
+from ensemble.cli.protection import check_output
 
 if TYPE_CHECKING:
     import rysann
@@ -97,9 +97,11 @@ def compare(
     from ensemble import evaluation
     from rysann import InputError
 
-    check_output(output, *train, *(test or ()))
     if output and not output.lower().endswith((".html", ".htm")):
         raise InputError("the report is a page, so its name must end in .html", output)
+    if output:  # The report's tables go in a folder beside it.
+        folder = f"{Path(output).with_suffix('')}_files"
+        check_output(folder, {"train": train, "test": test, **asdict(vocabulary), **asdict(tools)})
     training, testing = terms.read(train, columns), terms.read(test, columns) if test else None
     everything = {document.id: document for document in training}
     for document in testing or ():

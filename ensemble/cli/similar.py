@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from ensemble.cli.messages import log
-from ensemble.cli.options import Columns, Inputs, Vocabulary, check_output, option
+from ensemble.cli.options import Columns, Inputs, Vocabulary, option
 
 _LIBRARY = "Questions to search, coded or not: a table, form, folder or review file; repeatable."
 _OUTPUT = ".tsv, .csv, .xlsx, .jsonl, or .html to see them side by side. Default: standard output."
@@ -21,7 +21,6 @@ def similar(
     """List the library's questions that are most like each question."""
     from rysann.formats.reading import counted
 
-    check_output(output, *inputs, *library, *vocab or ())
     documents = columns.read(inputs)
     opened = columns.library(library, columns.answers)
     opened.write_similar(output, documents, top, Vocabulary(vocab=vocab).open() if vocab else None)

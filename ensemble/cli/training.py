@@ -17,7 +17,6 @@ from ensemble.cli.options import (
     Tools,
     TpRatio,
     Vocabulary,
-    check_output,
     option,
     typed,
 )
@@ -53,7 +52,6 @@ def train(
     from rysann.formats import read_judgements
     from rysann.formats.reading import counted
 
-    check_output(output, *inputs, labels, *vocabulary.files(), *tools.files(), *members.files())
     documents = terms.read(inputs, columns)
     judgements = read_judgements(labels) if labels else None
     opened = vocabulary.open()
@@ -106,7 +104,6 @@ def tune(
     """Tune RysannMD's parameters with the genetic algorithm."""
     import rysann
 
-    check_output(output, *(inputs or ()), *vocabulary.files())
     documents = columns.read(inputs) if inputs else None
     opened = vocabulary.open()
     _check_labels(opened, _gold_ids(documents or []))

@@ -47,7 +47,7 @@ def input_files(path: PathLike, quiet: bool = False) -> Iterator[tuple[PathLike,
             continue
         if suffix not in IN_FOLDERS or not file.is_file():
             others, example = others + 1, example or file.name
-        elif in_output or (suffix in STRUCTURED and _is_output(file)):
+        elif in_output or (suffix in STRUCTURED and is_output(Source(file))):
             outputs.append((file, file.relative_to(path).as_posix()))
         else:
             found += 1
@@ -78,9 +78,9 @@ def _walk(path: PathLike) -> Iterator[tuple[Path, bool]]:
         yield from ((Path(top, n), in_output) for n in sorted(names) if not n.startswith((".", "~$")))
 
 
-def _is_output(file: Path) -> bool:
+def is_output(source: Source) -> bool:
+    """Whether the file holds the results of an earlier run."""
     with suppress(InputError):  # A file that cannot be opened is reported when it is read.
-        source = Source(file)
         if source.magic.startswith(b"PK"):
             from rysann.formats.tables.workbook import read_sheets
 

@@ -132,13 +132,21 @@ def write_form(
 
 
 def read_codes(source: PathLike, **reading: Any) -> list[tuple[Document, list[Code]]]:
-    """Each question and answer choice of a form, with the codes that it holds, confirmed or not."""
-    options = replace(Options.of(reading), answers=True)
+    """Each part of a form, such as a question, a choice or a group, with its codes, confirmed or not."""
+    options = replace(Options.of(reading), answers=True, every_code=True)
     form, unchanged = options.open(source), Revision({}, {})
     if not recognition.is_form(form, options):
         raise InputError("not a form: codes stand in ODM, REDCap, FHIR and question tables", source)
     recognition.rewrite(form, options, unchanged)
     return list(unchanged.held.values())
+
+
+def revise_codes(
+    source: PathLike, path: PathLike, codes: Mapping[str, Sequence[Code]], **reading: Any
+) -> None:
+    """As `write_form`, for the parts that `read_codes` gives."""
+    options = replace(_for_writing(Options.of(reading)), every_code=True)
+    _write_form(options.open(source), Path(path), Revision(codes, {}), options)
 
 
 def is_form(path: PathLike, *, text_column: str | None = None, **reading: Any) -> bool:

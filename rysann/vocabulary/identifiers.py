@@ -38,6 +38,7 @@ _SHAPES = {
     "SNOMEDCT": re.compile(r"[1-9][0-9]{2,14}[01]0[0-9]"),
 }
 _UNDOTTED = re.compile(r"ICD10(?:CM)?:[A-Z][0-9A-Z]{2}([0-9A-Z]{1,4})")
+_AS_FLOAT = re.compile(r"(?:^|:)[0-9]{4,}\.0$")
 _IRI = re.compile(r"(?:HTTPS?|FILE):/+(?:WWW\.)?(.*)")
 _IRI_FILLER = re.compile(r"ID|ENTRY|CONCEPT|[0-9]{4}")
 _NAMESPACE = r"^((?:https?|urn):(?:[^#]*#|.*/))"
@@ -59,6 +60,8 @@ def lookup_keys(identifier: str, prefixes: Sequence[str]) -> list[str]:
         for key in keys
         if (found := _UNDOTTED.fullmatch(key)) and (tail := found[1])
     ]
+    # pandas writes whole numbers so, in a column that has gaps. No dotted code starts with four digits.
+    keys += [key.removesuffix(".0") for key in keys if _AS_FLOAT.search(key)]
     return list(dict.fromkeys(keys))
 
 

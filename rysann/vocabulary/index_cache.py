@@ -5,8 +5,9 @@ import importlib.util
 import json
 import logging
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ Sources = PathLike | Sequence[PathLike]
 Filters = dict[str, Any]
 
 # Raise this when a reader gives another result for the same file, so that cached indexes are built again.
-READER_REVISION = 3
+READER_REVISION = 4
 # Larger files are known by name, size, time of change and their two ends, so that a cache hit stays quick.
 _LARGEST_HASHED = 16 << 20
 _SAMPLED = 1 << 16
@@ -58,9 +59,13 @@ def open_store(
     *outdated, cached = _cache_paths(paths, filters)
     if cached.is_file():
         try:
-            return EmbeddedStore(cached)
+            store = EmbeddedStore(cached)
         except InputError:
             log.warning("The cached index is damaged, so it is built again")
+        else:
+            for warning in store.header.get("warnings", ()):
+                log.warning("%s", warning)
+            return store
     try:
         cached.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -70,7 +75,7 @@ def open_store(
     # Rival first builds write the same index, and each puts its own in place atomically.
     # Windows keeps the first, once that is open.
     try:
-        store = _build(paths, cached, filters)
+        store = _build(paths, cached, filters, keep_warnings=True)
     except IndexInUse:
         store = EmbeddedStore(cached)
     for path in outdated:
@@ -117,14 +122,36 @@ def verified(store: Store) -> Store:
     return store
 
 
-def _build(paths: Sequence[Path], target: PathLike, filters: Filters) -> Store:
+def _build(
+    paths: Sequence[Path], target: PathLike, filters: Filters, keep_warnings: bool = False
+) -> EmbeddedStore:
+    """A guess such as an encoding holds for every run that names the source, so the cache keeps its warning."""
     from rysann.vocabulary.build import build_index
     from rysann.vocabulary.sources import read_terminology
 
     options = {"sabs" if name == "sources" else name: value for name, value in filters.items()}
     facts = {"filters": filters, "files": [path.resolve().name for path in paths]}
-    build_index(read_terminology(paths, **options), target, facts)
+    with _noting_warnings() as warnings:
+        terminology = read_terminology(paths, **options)
+    build_index(terminology, target, facts | ({"warnings": warnings} if keep_warnings else {}))
     return EmbeddedStore(target)
+
+
+@contextmanager
+def _noting_warnings() -> Iterator[list[str]]:
+    warnings: list[str] = []
+    thread = threading.get_ident()
+
+    def note(record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.WARNING and record.thread == thread:
+            warnings.append(record.getMessage())
+        return True
+
+    log.addFilter(note)
+    try:
+        yield warnings
+    finally:
+        log.removeFilter(note)
 
 
 def _copy(store: Store, target: PathLike) -> Store:

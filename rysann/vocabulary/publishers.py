@@ -33,6 +33,7 @@ PUBLISHED = {
     "hpo": Publication(_OBO_FOUNDRY, ("hp.obo",)),
 }
 
+_OWN_KINDS = re.compile(r"\.(obo|owl|rdf|ttl|rrf(\.\w\w)?|dat|zip|nlm)(\.gz)?$", re.IGNORECASE)
 # A file of names that cannot tell by itself what is retired, and the files beside it that can.
 _COMPANIONS = {
     r"CONCEPT\.csv": r"(CONCEPT_(RELATIONSHIP|SYNONYM|ANCESTOR)|VOCABULARY)\.csv",
@@ -40,6 +41,13 @@ _COMPANIONS = {
     r"Loinc(TableCore)?\.csv": r"MapTo\.csv",
     r"sct2_Description_.*\.txt": r"sct2_(Concept|Relationship|TextDefinition)_.*\.txt",
 }
+
+
+def files_of(source: Path) -> list[Path]:
+    """What is read with a source, beyond the tables and texts that any folder may hold."""
+    if source.is_dir():
+        return [file for file in source.rglob("*") if _OWN_KINDS.search(file.name)]
+    return companions(source) if source.exists() else []
 
 
 def companions(path: Path) -> list[Path]:

@@ -54,20 +54,62 @@ def _questions(root: Any, source: Source, options: Options) -> Iterator[Question
     for number, (route, form) in enumerate(forms, 1):
         title = str(form.get("title") or form.get("name") or "")
         prefix = f"{form.get('id') or number}:" if len(forms) > 1 else ""
+        if options.every_code:
+            yield from _other_parts(form, route, prefix, title)
         for at, item, heading in _items(form, route):
-            held: list[tuple[int | None, Code]] = [
-                (n, code) for n, coding in objects(item, "code") if (code := _code(coding))
-            ]
+            held = _held(item)
             name = next((code.name for _, code in held if code.confirmed), "")
             text = "" if item.get("type") == "display" else shown(item, "text") or plain_text(name)
             if text and item.get("linkId") in (None, ""):
                 options.skip(InputError(f"the item {text[:40]!r} has no linkId", source.path))
                 continue
+            text = text or _bare_code(held, options)
             doc_id = f"{prefix}{str(item.get('linkId')).strip()}"
             question = Document(doc_id, text, title, gold(c for _, c in held), context=heading)
             yield Question(question, (*at, "code"), held)
             if options.answers:
-                yield from _answers(item, at, question)
+                yield from _answers(item, at, question, options)
+
+
+def _held(parent: dict[str, Any]) -> list[tuple[int | None, Code]]:
+    return [(n, code) for n, coding in objects(parent, "code") if (code := _code(coding))]
+
+
+def _bare_code(held: list[tuple[int | None, Code]], options: Options) -> str:
+    """What stands for the text of a coded part that has none."""
+    return held[0][1].concept_id if held and options.every_code else ""
+
+
+def _other_parts(form: dict[str, Any], route: Route, prefix: str, title: str) -> Iterator[Question]:
+    """The form's own codes, and the choices in the value sets that it contains."""
+    whole = Document(f"{prefix}Questionnaire", title or "Questionnaire", context="Questionnaire")
+    yield Question(whole, (*route, "code"), _held(form))
+    for n, resource in objects(form, "contained"):
+        name = f"{prefix}#{resource.get('id')}"
+        for at, entry, system in _listed(resource, (*route, "contained", n)):
+            if code := _code({**entry, "system": system}):
+                choice = Document(f"{name}={entry['code']}", code.name or code.concept_id, context=name)
+                yield Question(choice, (*at, "extension"), [(None, code), *_extended(entry)])
+
+
+def _listed(
+    parent: dict[str, Any], route: Route, system: Any = None
+) -> Iterator[tuple[Route, dict[str, Any], Any]]:
+    """Each entry of a value set with its system, whether the set is composed or expanded."""
+    system = parent.get("system", system)
+    if isinstance(parent.get("code"), str):
+        yield route, parent, system
+    for key in ("compose", "expansion"):
+        if isinstance(parent.get(key), dict):
+            yield from _listed(parent[key], (*route, key))
+    for key in ("include", "concept", "contains"):
+        for n, entry in objects(parent, key):
+            yield from _listed(entry, (*route, key, n), system)
+
+
+def _extended(choice: dict[str, Any]) -> list[tuple[int | None, Code]]:
+    ours = ((n, each) for n, each in objects(choice, "extension") if each.get("url") == ANSWER_CONCEPT)
+    return [(n, code) for n, each in ours if (code := _code(each.get("valueCoding")))]
 
 
 def _items(parent: dict[str, Any], route: Route) -> Iterator[tuple[Route, dict[str, Any], str]]:
@@ -93,15 +135,13 @@ def _is_matrix(item: dict[str, Any]) -> bool:
     return len(rows) > 1 and all(each and each == choices[0] for each in choices)
 
 
-def _answers(item: dict[str, Any], route: Route, question: Document) -> Iterator[Question]:
+def _answers(item: dict[str, Any], route: Route, question: Document, options: Options) -> Iterator[Question]:
     for n, option in objects(item, "answerOption"):
         coding = option["valueCoding"] if isinstance(option.get("valueCoding"), dict) else {}
-        text = shown(coding, "display") or shown(option, "valueString")
-        own = _code(coding) if system_named(str(coding.get("system"))) else None
+        own = _code(coding) if options.every_code or system_named(str(coding.get("system"))) else None
         held: list[tuple[int | None, Code]] = [(None, own)] if own else []
-        for at, extension in objects(option, "extension"):
-            if extension.get("url") == ANSWER_CONCEPT and (code := _code(extension.get("valueCoding"))):
-                held.append((at, code))
+        held += _extended(option)
+        text = shown(coding, "display") or shown(option, "valueString") or _bare_code(held, options)
         doc_id, labels = f"{question.id}={coding.get('code') or n + 1}", gold(c for _, c in held)
         answer = Document(doc_id, text, question.form, labels, context=question.text, is_answer=True)
         yield Question(answer, (*route, "answerOption", n, "extension"), held)

@@ -56,6 +56,17 @@ def _questions(root: Element, source: Source, options: Options) -> Iterator[Ques
             labels, is_answer = gold(code for _, code in held), local_name(element) != "ItemDef"
             document = Document(doc_id, text, form, labels, context=context, is_answer=is_answer)
             yield Question(element, document, held)
+    if options.every_code:
+        yield from _other_parts(root)
+
+
+def _other_parts(root: Element) -> Iterator[Question]:
+    """The forms, groups, code lists and units that hold codes. An OID is unique only within its kind."""
+    for element in root.iterfind(".//{*}*[@OID]"):
+        kind, held = local_name(element), [(child, code) for child in element for code in _codes(child)]
+        if held and kind != "ItemDef":
+            text = _translated(element, "Description") or element.get("Name", "")
+            yield Question(element, Document(f"{kind}:{element.get('OID')}", text, context=kind), held)
 
 
 def _wordings(version: Element, answers: bool) -> Iterator[tuple[Element, str, str, str]]:

@@ -118,8 +118,10 @@ def edits(table: Table, options: Options, revision: Revision) -> CellEdits:
         ours = [
             Code(i, old_names[n] if len(old_names) == len(old_ids) else "") for n, i in enumerate(old_ids)
         ]
-        stays, added = revision.changes(document, people + ours)
-        final = [code for code, stay in zip(people + ours, stays, strict=True) if stay] + added
+        # The columns required and optional are never written.
+        grouped = sorted(set().union(*document.required, document.optional)) if options.every_code else []
+        stays, added = revision.changes(document, people + ours + [Code(id, "", True) for id in grouped])
+        final = [code for code, stay in zip(people + ours, stays, strict=False) if stay] + added
         new = {}
         if (confirmed := [code for code in final if code.confirmed]) != people:
             labels = changes.column(label_name) if labels is None else labels

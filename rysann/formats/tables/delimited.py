@@ -76,7 +76,9 @@ def _holds_rows(text: str, column: int, width: int, separator: str) -> bool:
     if len(lines) < 2 or '""' in text or not width:
         return False
     if width == 1:
-        return separator == NO_SEPARATOR and inch and len(lines) > 2 and all(s[0].isupper() for s in lines)
+        # A list's rows mostly start in one case, while a sentence goes on in small letters.
+        alike = sum(s[0].isupper() == lines[0][0].isupper() for s in lines[1:])
+        return separator == NO_SEPARATOR and inch and len(lines) > 2 and 2 * alike >= len(lines)
     # In prose, a space follows a comma.
     first, *between, last = (
         s.count(separator) - (separator != "\t") * s.count(f"{separator} ") for s in lines

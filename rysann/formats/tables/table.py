@@ -17,7 +17,7 @@ from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.formats.reading import fail
 from rysann.formats.source import Source
-from rysann.formats.tables.delimited import NO_SEPARATOR, split_records, unquote
+from rysann.formats.tables.delimited import NO_SEPARATOR, STRAY, split_records, unquote
 from rysann.formats.tables.header import HeaderFinder, column_key
 
 __all__ = ["HEADER_ROWS", "Row", "Table", "column_key", "read_table"]
@@ -98,7 +98,7 @@ def read_table(
     else:
         separator, written = _best_separator(source, wanted)
         plain = not quoted and separator == "\t" and not written[0].startswith('"')
-        rows = _text_rows(source.lines(), separator, len(written) if plain else 0, source.path, skip)
+        rows = _text_rows(source, separator, len(written) if plain else 0, skip)
     early = list(islice(rows, HEADER_ROWS))
     if not early:
         raise InputError("the file is empty", source.path)
@@ -111,12 +111,14 @@ def read_table(
 
 
 def _text_rows(
-    lines: Iterable[str], separator: str, plain_width: int, path: Path, skip: Callable[[InputError], None]
+    source: Source, separator: str, plain_width: int, skip: Callable[[InputError], None]
 ) -> Iterator[Row]:
-    for line, written, _, fault in split_records(lines, separator, plain_width):
+    for line, written, _, fault in split_records(source.lines(), separator, plain_width):
         if fault and separator != "\t":
-            skip(InputError(fault, path, line))
+            skip(source.error(fault, line))
             continue
+        if fault == STRAY:  # Tabs need no quoting, so the rows can be read as they stand.
+            source.tell(f"the quote that opens a cell on line {line} is read as text, since rows follow it")
         cells = [(cell if plain_width else unquote(cell)).strip() for cell in written]
         if any(cells):
             yield Row(line, cells)
@@ -157,7 +159,9 @@ def _best_sheet(source: Source, wanted: HeaderFinder) -> tuple[str, Iterator[Row
     others += [f"{sheet.name!r} (hidden)" for sheet in every if sheet.hidden and source.sheet is None]
     if others:
         rivals = any(any(named) or not any(best_named) for named, name, _ in sheets if name != best)
-        choice = f"only the sheet {best!r} is read, not {', '.join(others)}; --sheet names another"
+        choice = (
+            f"only the sheet {best!r} is read, not {', '.join(others)}; --sheet names another of an input"
+        )
         source.tell(choice, logging.WARNING if rivals else logging.INFO)
     return best, best_rows
 

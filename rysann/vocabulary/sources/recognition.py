@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rysann.errors import InputError
+from rysann.formats.folders import is_output
 from rysann.formats.tables.table import HEADER_ROWS, read_table
 from rysann.vocabulary.sources.archives import SourceFile, Tables, unpack
 from rysann.vocabulary.sources.clinical import icd10cm, loinc, omop, snomed
@@ -120,7 +121,7 @@ def _is_likely(file: SourceFile) -> bool:
         return is_obo_graph(file.opening) or is_fhir(file)
     if file.suffix == ".dat":
         return is_cui_map(file.opening)
-    return file.suffix in _SUFFIXES and not file.stem.lower().startswith(_NOTES)
+    return file.suffix in _SUFFIXES and not file.stem.lower().startswith(_NOTES) and not is_output(file)
 
 
 def _place(file: SourceFile) -> tuple[Kind, str] | None:

@@ -1,5 +1,6 @@
 """A table of ids and names, with more columns if wanted. CTD's MEDIC is one of these."""
 
+import logging
 import re
 
 from rysann.errors import InputError
@@ -33,6 +34,9 @@ _COLUMNS = {
     "obsolete": ("obsolete",),
     "replaced_by": ("replaced_by",),
 }
+# In a list of codes, one of these holds the name if no other column does.
+_WORDINGS = ("display", "description", "long description", "title", "meaning")
+_RF2_COLUMNS = ("typeId", "languageCode", "caseSignificanceId", "effectiveTime")
 _MEDIC = re.compile(r"DiseaseName\W+DiseaseID", re.IGNORECASE)
 _MEDIC_DATE = re.compile(r"Report created: \w+ (\w+ \d+) [\d:]+ \w+ (\d{4})")
 _TITLE_LINES = 5
@@ -54,8 +58,14 @@ class _TableRows(Rows):
 def read_vocabulary_table(file: SourceFile, head: str) -> Draft:
     is_medic = _MEDIC.search(head) is not None
     names = [name for spellings in _COLUMNS.values() for name in spellings]
-    table = read_table(file, names, quoted=not is_medic)
+    table = read_table(file, names, hints=_WORDINGS, quoted=not is_medic)
     columns = {role: at for role, names in _COLUMNS.items() if (at := table.column(*names)) is not None}
+    if None not in map(table.column, ("id", "conceptId")) and table.column(*_RF2_COLUMNS) is not None:
+        message = "these are SNOMED CT descriptions with columns missing; give the release's folder or zip"
+        raise file.error(message, table.header_line)
+    if "id" in columns and "name" not in columns and (at := table.column(*_WORDINGS)) is not None:
+        columns["name"] = at
+        file.tell(f"the names are read from the column {table.header[at]!r}", logging.INFO)
     if "id" in columns and "name" in columns:
         rows = _with_header(table, columns)
     else:

@@ -27,7 +27,7 @@ LAYOUTS = {
     "concept": Layout(
         {"concept_id": NUMBER, "concept_name": _ANY},
         ("domain_id", "vocabulary_id", "concept_code", *_FLAGS),
-        marks=("vocabulary_id", "standard_concept", "concept_class_id"),
+        marks=("vocabulary_id", "concept_class_id", *_FLAGS),
     ),
     # What Athena's search page saves.
     "search": Layout(

@@ -23,7 +23,7 @@ def read_obo_graph(file: SourceFile) -> Draft:
         meta = next(_items(file, "meta"), {})
         classes.said[iri] += _statements(meta)
         for node in _items(file, "nodes.item"):
-            if node.get("type", "CLASS") == "CLASS":
+            if (node.get("type") or "CLASS").strip().upper() == "CLASS":
                 _add_node(classes, node)
         for edge in _items(file, "edges.item"):
             if edge["pred"] not in _NO_RELATION:
