@@ -2,18 +2,23 @@
 
 import atexit
 import getpass
+import logging
 import os
 import shutil
 import stat
 import tempfile
+import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 _FILES_KEPT, _DAYS_UNUSED = 16, 60
+log = logging.getLogger("rysann")
 
 
 def cache_folder() -> Path:
@@ -35,6 +40,29 @@ def clear_unused(new: Path) -> None:
         for rank, (when, path) in enumerate(used):
             if rank >= _FILES_KEPT or time.time() - when > _DAYS_UNUSED * 86_400:
                 path.unlink()
+
+
+@contextmanager
+def noting_warnings() -> Iterator[list[str]]:
+    """A guess about a source, such as its encoding, also holds for the runs that use its cached index."""
+    warnings: list[str] = []
+    thread = threading.get_ident()
+
+    def note(record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.WARNING and record.thread == thread:
+            warnings.append(record.getMessage())
+        return True
+
+    log.addFilter(note)
+    try:
+        yield warnings
+    finally:
+        log.removeFilter(note)
+
+
+def repeat_warnings(header: Mapping[str, Any]) -> None:
+    for warning in header.get("warnings", ()):
+        log.warning("%s", warning)
 
 
 def is_writable(folder: Path) -> bool:

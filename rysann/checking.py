@@ -20,7 +20,7 @@ from rysann.formats.inputs import Inputs, as_paths
 from rysann.formats.reading import Reading, counted
 from rysann.formats.writers import is_form, read_codes, revise_codes
 from rysann.vocabulary.identifiers import canonical, standard_prefix, system_of
-from rysann.vocabulary.index import HEADING, RETIRED
+from rysann.vocabulary.index import Status
 from rysann.vocabulary.vocabulary import (
     Concept,
     Vocabulary,
@@ -160,10 +160,10 @@ class _Judge:
         if found and _same_code(id, found):
             return _Standing("", (self.vocabulary.concept(found),))
         if status:
-            return _Standing("" if status == HEADING else status, self._current(successors, {id}))
+            return _Standing("" if status == Status.HEADING else status, self._current(successors, {id}))
         if found and system == self.system(found):
             is_bare = id == found.rpartition("#")[2]
-            return _Standing("" if is_bare else RETIRED, (self.vocabulary.concept(found),))
+            return _Standing("" if is_bare else Status.RETIRED, (self.vocabulary.concept(found),))
         if system not in self.systems:
             return None
         return _Standing("", (self.vocabulary.concept(found),)) if found else _Standing("unknown")

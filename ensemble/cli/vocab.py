@@ -53,6 +53,8 @@ def lookup(
     from ensemble.cli.terminal import print_fields, print_table
     from ensemble.terms.search import search
     from rysann.formats.reading import counted
+    from rysann.vocabulary.index import Status
+    from rysann.vocabulary.vocabulary import index_of, unused_cards
 
     query, opened = " ".join(words), vocabulary.open()
     concepts = search(opened, query, limit)
@@ -62,6 +64,8 @@ def lookup(
         print_fields(concepts[0]._asdict())
     elif concepts:
         print_table([{"id": c.id, "name": c.name, "synonyms": c.synonyms[:3]} for c in concepts])
+    if status := unused_cards(index_of(opened), [query])[0][0]:
+        log.info("%s is %s", query, "only a heading" if status == Status.HEADING else status)
     log.info("Found %s", counted(len(concepts), "concept"))
 
 

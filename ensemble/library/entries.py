@@ -15,6 +15,7 @@ from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.formats import read_documents
 from rysann.formats.folders import input_files
+from rysann.formats.source import Source
 
 _COLUMNS = ("text_column", "id_column", "label_column")
 _SQLITE = b"SQLite format 3\0"
@@ -125,7 +126,12 @@ def _ruling(found: Sequence[tuple[int, Entry]]) -> Ruling:
 
 
 def _documents(path: PathLike, options: Mapping[str, Any]) -> list[Document]:
-    """Columns are named for the input, and a library need not have them."""
+    """Columns and an encoding are named for the input, and a library need not have them."""
+    if options.get("encoding"):
+        with suppress(InputError):
+            files = [Source(file, encoding="utf-8") for file, _ in input_files(path, quiet=True)]
+            if all(file.is_workbook or file.text() for file in files):
+                options = {**options, "encoding": None}
     if any(options[name] for name in _COLUMNS):
         with suppress(InputError):
             return read_documents(path, **{**options, "on_skip": None})

@@ -19,7 +19,7 @@ from ensemble.library.entries import Entry, entries_of, files_of, keys_of, read_
 from ensemble.library.listing import Similar, write_similar
 from ensemble.members.meaning.encoder import shipped_encoder
 from rysann.arrays import locate, offsets_of, run_ranks, run_starts
-from rysann.caches import cache_path, clear_unused
+from rysann.caches import cache_path, clear_unused, noting_warnings, repeat_warnings
 from rysann.documents import Document, batches
 from rysann.errors import InputError
 from rysann.files import PathLike
@@ -57,6 +57,7 @@ class Library:
         id_column: str | None = None,
         label_column: str | None = None,
         answers: bool = True,
+        encoding: str | None = None,
         on_skip: Callable[[InputError], None] | None = None,
     ):
         given: Any = [source] if isinstance(source, str | os.PathLike) else source
@@ -64,7 +65,7 @@ class Library:
         self._store: EmbeddedStore | None = None
         if isinstance(given, list) and given and all(isinstance(each, str | os.PathLike) for each in given):
             columns = {"text_column": text_column, "id_column": id_column, "label_column": label_column}
-            self._open(given, {**columns, "answers": answers}, on_skip)
+            self._open(given, {**columns, "answers": answers, "encoding": encoding}, on_skip)
         else:
             self._arrays = _indexed(entries_of(as_documents(given)))
 
@@ -152,7 +153,8 @@ class Library:
             with suppress(OSError):
                 os.utime(cached)
             try:
-                return self._map(EmbeddedStore(cached))
+                self._map(store := EmbeddedStore(cached))
+                return repeat_warnings(store.header)
             except InputError:
                 log.warning("The library's cached index is damaged, so it is built again")
         log.info("Indexing the library; later runs will use the cached index")
@@ -163,14 +165,17 @@ class Library:
             assert on_skip
             on_skip(error)
 
-        self._arrays = _indexed(read_entries(paths, {**options, "on_skip": on_skip and skip}))
+        with noting_warnings() as warnings:
+            entries = list(read_entries(paths, {**options, "on_skip": on_skip and skip}))
+        self._arrays = _indexed(entries)
         # What was skipped must be reported by every run, and a pipe has no lasting content.
         if skipped or not all(os.path.isfile(path) or os.path.isdir(path) for path in paths):
             return None
         try:
             cached.parent.mkdir(parents=True, exist_ok=True)
             shapes = {name: array.shape for name, array in self._arrays.items()}
-            write_index(cached, self._arrays.items(), {"library": LIBRARY_FORMAT, "shapes": shapes})
+            facts = {"library": LIBRARY_FORMAT, "shapes": shapes, "warnings": warnings}
+            write_index(cached, self._arrays.items(), facts)
             clear_unused(cached)
             self._map(EmbeddedStore(cached))
         except (InputError, OSError):

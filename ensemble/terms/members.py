@@ -13,7 +13,7 @@ from ensemble.terms.wordings import CORE, Wordings
 from rysann.arrays import kernel, offsets_of, owners, phrase_keys, ranges, run_offsets, run_ranks, run_starts
 from rysann.pipeline.lexicons import rarity, stem_rows
 from rysann.text.tokens import FUNCTION, NUMBER
-from rysann.vocabulary.index import CONCEPT, NAME, TRAITS
+from rysann.vocabulary.index import Spot
 
 _LONGEST_PHRASE = 6
 _STEMS_FOLLOWED, _NAMES_A_STEM = 3, 120
@@ -38,10 +38,19 @@ def named(wordings: Wordings) -> Hits:
     offsets, spots = index.gather("spots", row[found], 4 * _MOST_NAMED)
     found = found[owners(offsets)]
     share = (last - first)[found] / np.diff(bounds)[wording[found]]
-    score = share * (1 - 0.01 * (spots[:, TRAITS] & 7)) * np.where(wordings.respelled[wording[found]], 0.9, 1)
+    score = (
+        share
+        * (1 - 0.01 * (spots[:, Spot.TRAITS] & 7))
+        * np.where(wordings.respelled[wording[found]], 0.9, 1)
+    )
     kept = share > 0.2
     return _best(
-        wordings, wording[found][kept], spots[kept, NAME], score[kept], _MOST_NAMED, spots[kept, CONCEPT]
+        wordings,
+        wording[found][kept],
+        spots[kept, Spot.NAME],
+        score[kept],
+        _MOST_NAMED,
+        spots[kept, Spot.CONCEPT],
     )
 
 

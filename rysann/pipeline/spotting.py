@@ -19,8 +19,7 @@ from rysann.text.tokens import (
     UPPER,
     Tokens,
 )
-from rysann.vocabulary import index as entry
-from rysann.vocabulary.index import WINDOW, Index
+from rysann.vocabulary.index import WINDOW, Index, Spelling, Spot
 
 # How a span relates to the name that it matched; each is one bit of `Readings.traits`.
 TRAITS = ("synonym", "loose", "rearranged", "inflected", "same_case", "miscased", "acronym", "trivial")
@@ -67,7 +66,7 @@ def spot(tokens: Tokens, index: Index, *, literal: bool) -> Readings:
     )
     spans = _describe(first, last, tokens.gap, tokens.flags, tokens.shouted, tokens.end - tokens.start)
     span, row, traits = _best_names(spans, folded, surface, offsets, entries, literal, _is_in_capitals(index))
-    return Readings(first[span], last[span], entries[row, entry.CONCEPT], entries[row, entry.NAME], traits)
+    return Readings(first[span], last[span], entries[row, Spot.CONCEPT], entries[row, Spot.NAME], traits)
 
 
 def _is_in_capitals(index: Index) -> bool:
@@ -132,13 +131,13 @@ def _best_names(
         widest, letters, kind = spans[span, 0], spans[span, 1], spans[span, 2]
         upper, shouted, functional = kind & _UPPER > 0, kind & _SHOUTED > 0, kind & _FUNCTIONAL > 0
         for row in range(offsets[span], offsets[span + 1]):
-            name, concept = entries[row, entry.TRAITS], entries[row, entry.CONCEPT]
-            inflected = entries[row, entry.FOLDED] != folded[span]
-            same_case = entries[row, entry.SURFACE] == surface[span] and not shouted
-            acronym = name & entry.ACRONYM > 0 and (not names_in_capitals or functional or letters < 3)
+            name, concept = entries[row, Spot.TRAITS], entries[row, Spot.CONCEPT]
+            inflected = entries[row, Spot.FOLDED] != folded[span]
+            same_case = entries[row, Spot.SURFACE] == surface[span] and not shouted
+            acronym = name & Spelling.ACRONYM > 0 and (not names_in_capitals or functional or letters < 3)
             miscased = acronym and not upper and not same_case
             if literal:
-                if inflected or name & entry.REARRANGED or widest >= SENTENCE:
+                if inflected or name & Spelling.REARRANGED or widest >= SENTENCE:
                     continue
             elif (
                 widest > max(SYMBOL, name >> 4)
@@ -156,7 +155,7 @@ def _best_names(
             )
             cost = 16 * miscased + 4 * (name & 3) + 2 * (inflected + (name & REARRANGED > 0)) - same_case
             again = (
-                count > 0 and owner[count - 1] == span and entries[rows[count - 1], entry.CONCEPT] == concept
+                count > 0 and owner[count - 1] == span and entries[rows[count - 1], Spot.CONCEPT] == concept
             )
             if not again:
                 count += 1

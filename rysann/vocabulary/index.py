@@ -1,16 +1,13 @@
 """Batch queries on an index's arrays, through any store. `layout.py` writes the structures read here."""
 
 from collections.abc import Sequence
+from enum import IntEnum, StrEnum
 
 import numpy as np
 
 from rysann.arrays import kernel, offsets_of, scramble
 from rysann.vocabulary.store import Store
 
-# Columns of a row of "spots": one spelling of a name.
-CONCEPT, NAME, FOLDED, SURFACE, TRAITS = range(5)
-# TRAITS holds the name's kind in its lowest two bits, then these flags, and its widest gap from bit 4.
-REARRANGED, ACRONYM = 4, 8
 # Columns of "concept.facts".
 NAME_COUNT, DEGREE, CHILD_COUNT, HAS_DEFINITION = range(4)
 # A row of "concept.lexicon" holds this many stems, then this many neighbours.
@@ -18,8 +15,27 @@ LEXICON_STEMS, LEXICON_NEIGHBOURS = 16, 4
 # The most words in a title n-gram, and the most stems in a key of "bags".
 WINDOW, LONGEST_BAG = 4, 8
 SEPARATOR = "\x1f"
-# Why an id in "unused" is no concept. A heading only groups others.
-RETIRED, DISCOURAGED, NON_STANDARD, HEADING = "retired", "discouraged", "non-standard", "heading"
+
+
+class Spot(IntEnum):
+    """The columns of a row of "spots", which is one spelling of a name."""
+
+    CONCEPT, NAME, FOLDED, SURFACE, TRAITS = range(5)
+
+
+class Spelling(IntEnum):
+    """Traits hold the name's kind in the lowest two bits, these flags, and its widest gap from bit 4."""
+
+    REARRANGED, ACRONYM = 4, 8
+
+
+class Status(StrEnum):
+    """Why an id in "unused" is no concept. A heading only groups others."""
+
+    RETIRED = "retired"
+    DISCOURAGED = "discouraged"
+    NON_STANDARD = "non-standard"
+    HEADING = "heading"
 
 
 class Index:

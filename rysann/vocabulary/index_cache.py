@@ -5,14 +5,13 @@ import importlib.util
 import json
 import logging
 import os
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from rysann.caches import cache_folder, cache_path
+from rysann.caches import cache_folder, cache_path, noting_warnings, repeat_warnings
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.vocabulary.publishers import PUBLISHED, companions
@@ -63,8 +62,7 @@ def open_store(
         except InputError:
             log.warning("The cached index is damaged, so it is built again")
         else:
-            for warning in store.header.get("warnings", ()):
-                log.warning("%s", warning)
+            repeat_warnings(store.header)
             return store
     try:
         cached.parent.mkdir(parents=True, exist_ok=True)
@@ -125,33 +123,15 @@ def verified(store: Store) -> Store:
 def _build(
     paths: Sequence[Path], target: PathLike, filters: Filters, keep_warnings: bool = False
 ) -> EmbeddedStore:
-    """A guess such as an encoding holds for every run that names the source, so the cache keeps its warning."""
     from rysann.vocabulary.build import build_index
     from rysann.vocabulary.sources import read_terminology
 
     options = {"sabs" if name == "sources" else name: value for name, value in filters.items()}
     facts = {"filters": filters, "files": [path.resolve().name for path in paths]}
-    with _noting_warnings() as warnings:
+    with noting_warnings() as warnings:
         terminology = read_terminology(paths, **options)
     build_index(terminology, target, facts | ({"warnings": warnings} if keep_warnings else {}))
     return EmbeddedStore(target)
-
-
-@contextmanager
-def _noting_warnings() -> Iterator[list[str]]:
-    warnings: list[str] = []
-    thread = threading.get_ident()
-
-    def note(record: logging.LogRecord) -> bool:
-        if record.levelno >= logging.WARNING and record.thread == thread:
-            warnings.append(record.getMessage())
-        return True
-
-    log.addFilter(note)
-    try:
-        yield warnings
-    finally:
-        log.removeFilter(note)
 
 
 def _copy(store: Store, target: PathLike) -> Store:

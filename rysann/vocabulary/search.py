@@ -7,7 +7,7 @@ import numpy as np
 from rysann.arrays import distinct, owners, phrase_keys
 from rysann.text.tokens import STOP, tokenize
 from rysann.text.trigrams import trigram_keys
-from rysann.vocabulary.index import CONCEPT, TRAITS, Index
+from rysann.vocabulary.index import Index, Spot
 
 _QUERY_WORDS = 32  # of a pasted passage, only the beginning counts
 _COMPLETIONS = 300
@@ -21,7 +21,9 @@ def named(index: Index, name: str) -> list[int]:
     tokens = tokenize([name])
     row = index.find("spots", phrase_keys(tokens.keys("normal"), np.array([0]), np.array([len(tokens)])))
     entries = index.gather("spots", row[row >= 0])[1]
-    return list(dict.fromkeys(entries[(entries[:, TRAITS] & 7).argsort(kind="stable"), CONCEPT].tolist()))
+    return list(
+        dict.fromkeys(entries[(entries[:, Spot.TRAITS] & 7).argsort(kind="stable"), Spot.CONCEPT].tolist())
+    )
 
 
 def search(index: Index, query: str, limit: int) -> list[int]:

@@ -9,7 +9,7 @@ from rysann.arrays import distinct, extend_key, phrase_keys, reduce_ranges, run_
 from rysann.progress import track
 from rysann.text.tokens import NUMBER, UPPER, Tokens, tokenize
 from rysann.vocabulary import layout
-from rysann.vocabulary.index import ACRONYM, CONCEPT, FOLDED, NAME, REARRANGED, SURFACE, TRAITS
+from rysann.vocabulary.index import Spelling, Spot
 
 _CHUNK = 200_000
 _LONGEST_ACRONYM = 6  # letters; longer words in capitals are mostly just a source's house style
@@ -45,9 +45,9 @@ def spot_table(names: pl.DataFrame, name_words: NameWords) -> layout.Arrays:
             beginnings.append(_beginnings(tokens))
     key, row, bare = np.concatenate(keys), np.concatenate(rows), distinct(np.concatenate(beginnings))
     del keys, rows, beginnings
-    order = np.lexsort((row[:, TRAITS] & 7, row[:, CONCEPT], key))
+    order = np.lexsort((row[:, Spot.TRAITS] & 7, row[:, Spot.CONCEPT], key))
     key, row = key[order], row[order]
-    kept = run_starts(key, row[:, CONCEPT], row[:, SURFACE], row[:, TRAITS] >> 4)
+    kept = run_starts(key, row[:, Spot.CONCEPT], row[:, Spot.SURFACE], row[:, Spot.TRAITS] >> 4)
     yield from layout.multimap("spots", key[kept], row[kept], bare)
 
 
@@ -56,7 +56,9 @@ def name_keys(names: pl.DataFrame) -> np.ndarray:
     keys = np.zeros(len(names), np.uint64)
     for chunk in names.with_row_index("row").iter_slices(_CHUNK):
         key, row = _entries(chunk, tokenize(chunk["name"].to_list()), False)
-        keys[row[:, NAME]] = key + (row[:, SURFACE] * (row[:, TRAITS] & ACRONYM > 0)).astype(np.uint64)
+        keys[row[:, Spot.NAME]] = key + (
+            row[:, Spot.SURFACE] * (row[:, Spot.TRAITS] & Spelling.ACRONYM > 0)
+        ).astype(np.uint64)
     return keys
 
 
@@ -85,10 +87,12 @@ def _entries(names: pl.DataFrame, tokens: Tokens, rearranged: bool) -> tuple[np.
         letters <= _LONGEST_ACRONYM
     )
     widest = reduce_ranges(np.maximum, tokens.gap, np.minimum(first + 1, last), last).astype(np.int32)
-    traits = names["kind"].to_numpy() | REARRANGED * rearranged | ACRONYM * acronym | widest << 4
+    traits = (
+        names["kind"].to_numpy() | Spelling.REARRANGED * rearranged | Spelling.ACRONYM * acronym | widest << 4
+    )
     rows = np.zeros((len(names), 5), np.int32)
-    rows[:, :2], rows[:, TRAITS] = names.select("concept", "row").to_numpy(), traits
-    for column, form in ((FOLDED, "folded"), (SURFACE, "surface")):
+    rows[:, :2], rows[:, Spot.TRAITS] = names.select("concept", "row").to_numpy(), traits
+    for column, form in ((Spot.FOLDED, "folded"), (Spot.SURFACE, "surface")):
         rows[:, column] = phrase_keys(tokens.keys(form), first, last).astype(np.int32)
     return phrase_keys(tokens.keys("normal"), first, last)[last > first], rows[last > first]
 

@@ -161,3 +161,44 @@ def test_mistakes(save, capsys, words, message):
     save("a.csv", FORMS["table.csv"])
     save("note.txt", "A note.")
     assert main(["check", *words.split(), "--vocab", "hp.obo"]) == 2 and message in capsys.readouterr().err
+
+
+def coding(code):
+    return {"system": HPO, "code": code}
+
+
+OUTSIDE_QUESTIONS = {
+    "groups.xml": """<ODM><Study OID="s"><MetaDataVersion OID="v"><ItemDef OID="a" Name="Wheeze"/>
+        <FormDef OID="a" Name="Chest"><Alias Context="HPO" Name="HP:3"/></FormDef>
+        <ItemGroupDef OID="g" Name="Chest"><Alias Context="HPO" Name="HP:99"/></ItemGroupDef>
+        </MetaDataVersion></Study></ODM>""",
+    "own.json": {"code": [coding("HP:3")], "item": [{"linkId": "a", "code": [coding("HP:99")]}]},
+    "sets.json": {
+        "contained": [{"id": "s", "compose": {"include": [{"system": HPO, "concept": [{"code": "HP:3"}]}]}}],
+        "item": [{"linkId": "a", "text": "Which?", "answerOption": [{"valueCoding": coding("HP:99")}]}],
+    },
+    "labels.csv": "id,question,required,optional\na,Wheeze,HP:3,HP:99\n",
+}
+
+
+@pytest.mark.parametrize("name", OUTSIDE_QUESTIONS)
+def test_codes_are_checked_wherever_they_stand(save, name):
+    form = OUTSIDE_QUESTIONS[name]
+    save(name, form if isinstance(form, str) else json.dumps({"resourceType": "Questionnaire", **form}))
+    for source in (name, f"new-{name}"):
+        report = rysann.check(source, "hp.obo", f"new-{name}")
+        assert [each[1:] for each in found(report)] == [
+            ("retired", "HP:3", ("HP:1",)),
+            ("unknown", "HP:99", ()),
+        ]
+    added = [code for _, codes in read_codes(f"new-{name}") for code in codes if not code.confirmed]
+    assert [code.concept_id for code in added] == ["HP:1"]
+
+
+def test_the_forms_of_a_folder_are_checked(save, tmp_path, capsys):
+    (tmp_path / "forms").mkdir()
+    save("forms/a.csv", FORMS["table.csv"])
+    save("forms/note.txt", "A note.")
+    assert main(["check", "forms", "--vocab", "hp.obo"]) == 4
+    out, err = capsys.readouterr()
+    assert "a.csv" in out and "HP:3" in out and "1 file with no form" in err

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from rysann.vocabulary.index import HEADING, RETIRED
+from rysann.vocabulary.index import Status
 from rysann.vocabulary.sources.numbering import Lookup, number_ids
 from rysann.vocabulary.terminology import (
     ALIASES,
@@ -98,9 +98,11 @@ class Rows:
     def retire(self, concept: str, replacements: Sequence[str] = (), candidates: Sequence[str] = ()) -> None:
         """The id leads to its replacement. `candidates` are only for a person to consider."""
         self.aliases += [(concept, successor, False, 0) for successor in replacements]
-        self.unused += [(concept, RETIRED, successor) for successor in replacements or candidates or [""]]
+        self.unused += [
+            (concept, Status.RETIRED, successor) for successor in replacements or candidates or [""]
+        ]
 
-    def withhold(self, concept: str, status: str = HEADING) -> None:
+    def withhold(self, concept: str, status: Status = Status.HEADING) -> None:
         self.withheld.append(concept)
         self.unused.append((concept, status, ""))
 

@@ -4,7 +4,7 @@ import logging
 import re
 
 from rysann.errors import InputError
-from rysann.vocabulary.index import RETIRED
+from rysann.vocabulary.index import Status
 from rysann.vocabulary.sources.archives import SourceFile
 from rysann.vocabulary.sources.draft import Draft, Rows, split_list
 
@@ -37,7 +37,7 @@ def read_ncit(file: SourceFile) -> Draft:
             retired += 1
             continue
         if "Obsolete_Concept" in status:
-            rows.withhold(f"NCIT:{code}", RETIRED)
+            rows.withhold(f"NCIT:{code}", Status.RETIRED)
         rows.add(
             f"NCIT:{code}",
             split_list(synonyms) + split_list(display_name),

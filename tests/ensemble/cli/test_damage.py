@@ -12,6 +12,7 @@ from rysann.files import replacing
 
 ANNOTATE = "annotate --vocab terms.csv --members stems --merge union"
 GOLD = "T1\tDisease 0 6\tasthma\nN1\tReference T1 X:1\tasthma\n"
+FILE_OPTIONS = ("--library", "--exclude", "--abbreviations", "--triggers", "--model", "--parameters")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs modes and links")
 
 
@@ -38,9 +39,24 @@ def forms(rysann):
         "export forms --for metamap -o forms/gold.txt",
         "train forms --vocab terms.csv -o forms/gold.ann",
         "tune forms --vocab terms.csv -o forms/a.csv",
+        f"{ANNOTATE} form.csv -o terms.csv",
+        *(f"{ANNOTATE} form.csv {option} forms/a.csv -o forms/a.csv" for option in FILE_OPTIONS),
+        f"{ANNOTATE} form.csv --library forms -o forms/a.csv",
+        "map form.csv --vocab terms.csv -o form.csv",
+        "map form.csv --vocab terms.csv --tool found=tool -o tool/found.tsv",
+        "map form.csv --vocab omop/CONCEPT.csv -o omop/VOCABULARY.csv",
+        "train forms --vocab omop -o omop/local.obo",
+        "similar form.csv --library forms -o forms/a.csv",
+        "check form.csv --vocab terms.csv -o terms.csv",
+        "compare --train form.csv --abbreviations report.html -o report.html",
+        "compare --train report_files/rows.csv -o report.html",
     ],
 )
 def test_a_file_that_is_read_is_never_replaced(rysann, forms, line):
+    for name in ("omop/CONCEPT.csv", "omop/VOCABULARY.csv", "omop/local.obo", "report_files/rows.csv"):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text("mine")
+    Path("report.html").write_text("mine")
     Path("tool").mkdir()
     for earlier in ("notes.brat", "tool/found.tsv"):
         assert rysann(f"{ANNOTATE} form.csv -o {earlier}").status == 0
@@ -60,6 +76,13 @@ def test_an_output_in_the_input_folder_is_left_out(rysann, forms, kind):
         assert run.status == 0 and "3 annotations in 3 documents" in run.err
     assert f"earlier results, such as out.{kind}" in run.err
     assert rysann(f"{ANNOTATE} forms").pairs == expected
+
+
+def test_an_output_in_a_vocabularys_folder_is_no_vocabulary(rysann):
+    Path("own").mkdir()
+    Path("terms.csv").rename("own/terms.csv")
+    assert rysann("annotate form.csv --vocab own --members stems --merge union -o own/out.tsv").status == 0
+    assert "passed over out.tsv" in rysann("vocab info own").err
 
 
 def test_a_folder_of_results_alone_is_read(rysann):

@@ -119,6 +119,18 @@ def test_a_stray_quote_does_not_swallow_rows(saved, between, last):
     assert pairs(path, on_skip=lambda error: None)[-1] == ("e", 'Taller than 60"')
 
 
+@pytest.mark.parametrize("rows", ['"Severe pain\nCough\nrash\nOver 60"', '"severe pain\ncough\nover 60"'])
+def test_a_stray_quote_in_a_single_column(saved, rows):
+    with pytest.raises(InputError, match="line 2: .*further rows"):
+        read_documents(saved(f"question\n{rows}\n"))
+
+
+def test_a_stray_quote_between_tabs_is_text_and_is_told(saved, caplog):
+    path = saved('id\tquestion\na\t"Pain\nb\tCough\nc\tOver 60"\n', "a.tsv")
+    assert pairs(path) == [("a", '"Pain'), ("b", "Cough"), ("c", 'Over 60"')]
+    assert "on line 2" in caplog.text
+
+
 @pytest.mark.parametrize(
     "text", ["Any of:\nfever, cough\nrash, itch", "Rate it\nfrom 1\nto 10", "Has:\nany fever,\nrash"]
 )

@@ -7,7 +7,7 @@ from typing import Any
 
 from rysann.formats.forms.codes import coding_id
 from rysann.formats.syntax.json_text import ShapeError, objects, parse_json
-from rysann.vocabulary.index import RETIRED
+from rysann.vocabulary.index import Status
 from rysann.vocabulary.sources.archives import SourceFile
 from rysann.vocabulary.sources.draft import Draft, Rows
 from rysann.vocabulary.sources.languages import language_tag
@@ -147,7 +147,7 @@ class _Listing:
         )
         rows.relations += [(child, concept, self.is_taxonomy) for child in linked("child")]
         if is_retired and not is_replaced:
-            rows.withhold(concept, RETIRED)
+            rows.withhold(concept, Status.RETIRED)
         elif is_retired:
             rows.retire(concept, linked("replacedBy"))
         elif entry.get("abstract") is True or holds("notSelectable"):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from rysann.vocabulary.index import DISCOURAGED, HEADING, RETIRED
+from rysann.vocabulary.index import Status
 from rysann.vocabulary.sources.archives import SourceFile, Tables
 from rysann.vocabulary.sources.columns import Layout
 from rysann.vocabulary.sources.draft import (
@@ -22,6 +22,7 @@ from rysann.vocabulary.terminology import LOOSE, PREFERRED, SYNONYM, UNUSED
 _CODE, _ANY = "[A-Z]*[0-9]+-[0-9]", "(?s:.*)"
 # In order of preference.
 _NAMES = ("LONG_COMMON_NAME", "DisplayName", "SHORTNAME", "CONSUMER_NAME", "SURVEY_QUEST_TEXT")
+_LAST = len(_NAMES)
 _FACTS = ("STATUS", "CLASS", "CLASSTYPE", "DefinitionDescription", "COMMON_TEST_RANK", "VersionLastChanged")
 LAYOUTS = {
     "translation": Layout({"LOINC_NUM": _CODE, "LinguisticVariantDisplayName": _ANY}),
@@ -39,7 +40,7 @@ LAYOUTS = {
     "hierarchy": Layout({"CODE": _ANY, "IMMEDIATE_PARENT": _ANY, "CODE_TEXT": _ANY}),
 }
 _CLASS_TYPES = {"1": "Laboratory", "2": "Clinical", "3": "Claims attachment", "4": "Survey"}
-_STATUSES = {"DEPRECATED": RETIRED, "DISCOURAGED": DISCOURAGED}
+_STATUSES = {"DEPRECATED": Status.RETIRED, "DISCOURAGED": Status.DISCOURAGED}
 # Of the terms with a related name, this share must measure one analyte for it to be that analyte's name.
 _TELLING_SHARE = 0.8
 
@@ -73,7 +74,7 @@ def read_loinc(tables: Tables, sabs: Sequence[str], language: str) -> Draft:
             hierarchy.filter(pl.col("CODE").str.starts_with("LP")).select("id", name="CODE_TEXT"),
         ]
     ).unique()
-    consumer = whole("consumer").select(id=_id("LoincNumber"), name="ConsumerName", kind=SYNONYM, rank=9)
+    consumer = whole("consumer").select(id=_id("LoincNumber"), name="ConsumerName", kind=SYNONYM, rank=_LAST)
     asked = (
         whole("links").select(asker=_id("LoincNumber"), other=_id("AnswerListId")).join(answers, on="other")
     )
@@ -107,7 +108,7 @@ def read_loinc(tables: Tables, sabs: Sequence[str], language: str) -> Draft:
         unused=shaped(
             UNUSED,
             retired.fill_null(""),
-            headings.with_columns(status=pl.lit(HEADING), successor=pl.lit("")),
+            headings.with_columns(status=pl.lit(Status.HEADING), successor=pl.lit("")),
         ),
         withheld=headings["id"].to_list(),
     )
@@ -122,7 +123,7 @@ def _names(terms: pl.DataFrame) -> list[pl.DataFrame]:
     # Many terms measure one component. Its name alone most likely means the one that laboratories use most.
     use = pl.col("COMMON_TEST_RANK").cast(pl.Int32, strict=False).replace(0, None)
     is_usual = (use == use.min().over("COMPONENT")).fill_null(False) | (pl.len().over("COMPONENT") == 1)
-    terms = terms.with_columns(kind=pl.when(is_usual).then(SYNONYM).otherwise(LOOSE), rank=9)
+    terms = terms.with_columns(kind=pl.when(is_usual).then(SYNONYM).otherwise(LOOSE), rank=_LAST)
     plain = pl.col("LONG_COMMON_NAME").str.replace(r" \[[^\]]+\] ", " ")
     return [
         *names,

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from rysann.formats.mappings.stcm import VOCABULARY_TYPE
-from rysann.vocabulary.index import NON_STANDARD, RETIRED
+from rysann.vocabulary.index import Status
 from rysann.vocabulary.sources.archives import SourceFile, Tables
 from rysann.vocabulary.sources.columns import NUMBER, TEXT, Layout
 from rysann.vocabulary.sources.draft import (
@@ -84,7 +84,7 @@ def read_omop(tables: Tables, sabs: Sequence[str], language: str) -> Draft:
     unused = others.select("number", "is_invalid").join(mapped, on="number", how="left")
     unused = unused.select(
         id=_id("number"),
-        status=pl.when("is_invalid").then(pl.lit(RETIRED)).otherwise(pl.lit(NON_STANDARD)),
+        status=pl.when("is_invalid").then(pl.lit(Status.RETIRED)).otherwise(pl.lit(Status.NON_STANDARD)),
         successor=_id("target").fill_null(""),
     )
     standard = _of_vocabularies(standard, sabs, files[0]).with_columns(id=_id("number"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from rysann.vocabulary.index import RETIRED
+from rysann.vocabulary.index import Status
 from rysann.vocabulary.sources.archives import SourceFile, Tables
 from rysann.vocabulary.sources.columns import NUMBER, TEXT, Layout
 from rysann.vocabulary.sources.draft import (
@@ -40,11 +40,12 @@ LAYOUTS = {
 _IS_A = 116680003
 _FULL_NAME, _DEFINITION, _PREFERRED = 900000000000003001, 900000000000550004, 900000000000548007
 _DIALECTS = {900000000000509007: 0, 900000000000508004: 1}  # US English, then British
+_UNRANKED = len(_DIALECTS) + 1  # A name that no dialect prefers.
 _REPLACEMENTS = [900000000000526001, 900000000000527005]  # REPLACED BY, SAME AS
 # POSSIBLY EQUIVALENT TO, WAS A, ALTERNATIVE, POSSIBLY REPLACED BY, PARTIALLY EQUIVALENT TO
 _CANDIDATES = [900000000000523009, 900000000000528000, 900000000000530003, 1186921001, 1186924009]
 _TAG = r" \(([^()]+)\)$"
-_UNDATED = 99999999
+_UNDATED = 9999_99_99  # Later than any date.
 
 
 def current(table: str, files: list[SourceFile]) -> list[SourceFile]:
@@ -127,7 +128,7 @@ def _names(descriptions: pl.DataFrame, dialects: pl.DataFrame) -> pl.DataFrame:
         id=_id("conceptId"),
         name=pl.when(is_full).then(pl.col("term").str.replace(_TAG, "")).otherwise("term"),
         kind=pl.when(is_full | pl.col("rank").is_not_null()).then(PREFERRED).otherwise(SYNONYM),
-        rank=pl.col("rank").fill_null(9) + 10 * is_full,
+        rank=pl.col("rank").fill_null(_UNRANKED) + (_UNRANKED + 1) * is_full,
     )
     return shaped(DRAFT_NAMES, names)
 
@@ -140,7 +141,7 @@ def _retired(inactive: pl.DataFrame, associations: pl.DataFrame) -> pl.DataFrame
     )
     successors = successors.filter(pl.col("replaces") == pl.col("replaces").any().over("id"))
     return inactive.join(successors, on="id", how="left").with_columns(
-        pl.col("successor").fill_null(""), id=_id("id"), status=pl.lit(RETIRED)
+        pl.col("successor").fill_null(""), id=_id("id"), status=pl.lit(Status.RETIRED)
     )
 
 

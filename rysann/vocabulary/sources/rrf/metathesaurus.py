@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 import polars as pl
 
 from rysann.errors import InputError
-from rysann.vocabulary.index import RETIRED
+from rysann.vocabulary.index import Status
 from rysann.vocabulary.sources.archives import Tables
 from rysann.vocabulary.sources.draft import (
     DRAFT_ALIASES,
@@ -45,7 +45,8 @@ def read_metathesaurus(tables: Tables, sabs: Sequence[str], language: str) -> Dr
         reader.relations(),
         type_names,
         shaped(
-            UNUSED, retired.select(id="alias", status=pl.lit(RETIRED), successor=pl.col("id").fill_null(""))
+            UNUSED,
+            retired.select(id="alias", status=pl.lit(Status.RETIRED), successor=pl.col("id").fill_null("")),
         ),
     )
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from rysann.errors import InputError
-from rysann.vocabulary.index import RETIRED
+from rysann.vocabulary.index import Status
 from rysann.vocabulary.sources.archives import SourceFile, Tables
 from rysann.vocabulary.sources.draft import (
     DRAFT_ALIASES,
@@ -99,7 +99,7 @@ def read_rxnorm(tables: Tables, sabs: Sequence[str], language: str) -> Draft:
         shaped(DRAFT_ALIASES, former, codes),
         _relations(tables),
         _TERM_TYPES,
-        shaped(UNUSED, retired.with_columns(status=pl.lit(RETIRED))),
+        shaped(UNUSED, retired.with_columns(status=pl.lit(Status.RETIRED))),
         once_bare="RXNORM",
     )
 
