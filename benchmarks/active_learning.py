@@ -1,115 +1,145 @@
-"""A simulated user answers from the gold labels: `python -m benchmarks.active_learning`.
+"""A simulated user judges candidates from the labels: `python -m benchmarks.active_learning`.
 
-The user judges candidates of the training split, in the review page's order or at random. The combiner starts
-from the default one, refitted without that benchmark. `--develop` scores a third of the training split
-instead of the test split.
+Each seed halves a test split. The user reviews one half, and the models that the page would train are scored
+on the other. `--develop` halves the training split instead, and starts from a combiner refitted without it.
 """
 
 import argparse
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from ensemble import Ensemble, Model
 from ensemble.ensemble import candidates_of
-from ensemble.fusion.policy import decide
+from ensemble.fusion.features.columns import FEATURES, features
+from ensemble.fusion.features.label_rates import KEYS
+from ensemble.fusion.model.model import shipped_model
+from ensemble.fusion.policy import Decision, Learned, decide
 from ensemble.fusion.pool import Pool
 from ensemble.fusion.training.gold import gold_pairs
-from ensemble.fusion.training.labels import folds_of, gold_labels
-from ensemble.web.review_page.active_learning import estimate_precision, next_request, priorities
+from ensemble.fusion.training.labels import folds_of, gold_rows_of
+from ensemble.web.review_page.active_learning import next_request, priorities
+from ensemble.web.review_page.candidates import LIKELY
 from ensemble.web.review_page.ranking import Ranker
-from training.combiner.recipe import held_out
 from training.datasets import SETS
 
-SIZES = (0, 20, 50, 100, 150, 200)
-RETRAIN_EVERY = 10
-# Without a seed's own share of the documents, the active order would hardly vary between seeds.
-SHARE = 0.9
+TITLES = {"criteria": "Criteria", "questions": "Questions", "ec": "EC", "qa": "QA"}
+SIZES = (0, 5, 10, 20, 50, 100, 200)
+FEW = 20
+TARGET = f"Target: up to {FEW} judgements lower no F1, and add no wrong suggestions"
+# The rows to ask about next, from the present decision, the judged rows and the source of chance.
+Order = Callable[["Form", Decision, np.ndarray, np.random.Generator], Iterator[int]]
 
 
 @dataclass
-class Task:
+class Form:
+    """Labelled documents with their candidates."""
+
     pool: Pool
-    test: Pool
-    start: Model
 
     def __post_init__(self) -> None:
-        self.pairs, self.correct = self.pool.pairs(), gold_labels(self.pool).correct
-        self.ranker = Ranker(self.pool, self.start, None, None)
-        self.gold = len(gold_pairs(self.test.documents, self.test.setup.vocabulary))
+        self.required, self.group, optional = gold_rows_of(self.pool)
+        rows, documents = np.arange(len(self.pool)), self.pool.documents
+        self.right, self.optional = np.isin(rows, self.required), np.isin(rows, optional)
+        plain = gold_pairs([item for item in documents if not item.required], self.pool.setup.vocabulary)
+        self.wanted = len(plain) + sum(len(item.required) for item in documents)
 
-    def learn(self, rows: np.ndarray) -> Model:
-        judgements = {self.pairs[row]: bool(self.correct[row]) for row in rows}
-        return self.ranker.learn(judgements)[0] or self.start
+    def figures(self, model: Model) -> tuple[float, float, float]:
+        """F1, and the suggestions and the wrong ones for a hundred questions."""
+        accepted, hundreds = decide(self.pool, model).accepted, len(self.pool.documents) / 100
+        found = len(np.unique(self.group[accepted[self.required]]))
+        wrong = (accepted & ~self.right & ~self.optional).sum()
+        return 2 * found / (found + wrong + self.wanted), accepted.sum() / hundreds, wrong / hundreds
 
-    def f1(self, model: Model) -> float:
-        decision = decide(self.test, model)
-        right = gold_labels(decision.pool).correct[decision.accepted]
-        return 2 * right.sum() / (len(right) + self.gold)
-
-
-def tasks(name: str, start: Model, seeds: int, develop: bool) -> Iterator[Task]:
-    dataset = SETS[name]
-    ensemble = Ensemble(dataset.vocabulary())
-    whole = candidates_of(ensemble, dataset.split("train"))
-    test = None if develop else candidates_of(ensemble, dataset.split("test"))
-    for seed in range(seeds):
-        if test is None:
-            held = folds_of(whole.documents, 3, seed) == 0
-            yield Task(whole.subset((~held).nonzero()[0]), whole.subset(held.nonzero()[0]), start)
-        else:
-            kept = np.random.default_rng(seed).random(len(whole.documents)) < SHARE
-            yield Task(whole.subset(kept.nonzero()[0]), test, start)
+    def verdicts(self, decision: Decision) -> np.ndarray:
+        """The user wants one id of each required group, and leaves the optional ones as the page has them."""
+        wanted = decision.accepted & (self.right | self.optional)
+        for group in np.setdiff1d(self.group, self.group[wanted[self.required]]):
+            rows = self.required[self.group == group]
+            wanted[rows[decision.probability[rows].argmax()]] = True
+        return wanted
 
 
-def at_random(task: Task, seed: int) -> list[float]:
+def form_order(form: Form, decision: Decision, _: np.ndarray, random: np.random.Generator) -> Iterator[int]:
+    """Whole questions: what the page shows, and then the missing codes, found among the unlikely."""
+    shown = decision.accepted | (decision.probability >= LIKELY) | form.verdicts(decision)
+    turn = random.permutation(len(form.pool.documents))[form.pool.document]
+    rows = np.lexsort((-decision.probability, turn))
+    return iter(rows[shown[rows]])
+
+
+def informative(_: Form, decision: Decision, judged: np.ndarray, random: np.random.Generator) -> Iterator[int]:
+    priority, seed = priorities(decision, judged), int(random.integers(1 << 30))
+    while request := next_request(priority, decision.accepted, ~judged, asked=judged.sum(), seed=seed):
+        yield request.row
+
+
+def at_random(form: Form, _: Decision, __: np.ndarray, random: np.random.Generator) -> Iterator[int]:
     """Among the candidates that a member voted for. The many weaker ones would make a feebler baseline."""
-    rows = np.random.default_rng(seed).permutation(task.pool.votes.any(axis=1).nonzero()[0])
-    return [task.f1(task.learn(rows[:size]) if size else task.start) for size in SIZES]
+    return iter(random.permutation(form.pool.voted.nonzero()[0]))
 
 
-def actively(task: Task, seed: int) -> tuple[list[float], list[float]]:
-    """The learning curve, and the final precision: true, as the page estimates it, and from all answers.
-
-    Spot checks count as judgements.
-    """
-    judged, model = np.zeros(len(task.pool), bool), task.start
-    curve, checks, answers = [task.f1(model)], [], []
-    for asked in range(SIZES[-1]):
-        if asked % RETRAIN_EVERY == 0:
-            decision = decide(task.pool, model)
-            priority = priorities(decision, judged)
-        request = next_request(priority, decision.accepted, ~judged, asked=asked, seed=seed)
-        assert request
-        judged[request.row] = True
-        checks += [task.correct[request.row]] * request.check
-        answers += [task.correct[request.row]] * int(decision.accepted[request.row])
-        if (asked + 1) % RETRAIN_EVERY == 0:
-            model = task.learn(judged.nonzero()[0])
-        if asked + 1 in SIZES:
-            curve.append(task.f1(model))
-    truth, estimate = (
-        task.correct[decide(task.pool, model).accepted & ~judged].mean(),
-        estimate_precision(checks),
-    )
-    assert estimate
-    return curve, [truth, estimate.precision, estimate.low <= truth <= estimate.high, np.mean(answers)]
+ORDERS: dict[str, Order] = {"Form order": form_order, "Most informative": informative, "Random": at_random}
 
 
-def plot(curves: dict[str, dict[str, np.ndarray]], path: Path) -> None:
+def curve(form: Form, rest: Form, start: Model, order: Order, sizes: Sequence[int], seed: int) -> np.ndarray:
+    """The figures of `rest` at each size. The model retrains only there, and not after every judgement."""
+    ranker, pairs = Ranker(form.pool, start, Learned(start), None), form.pool.pairs()
+    (judged, answers), model, figures = np.zeros((2, len(form.pool)), bool), start, []
+    for size in sizes:
+        if size:
+            decision = decide(form.pool, model)
+            verdicts, rows = form.verdicts(decision), order(form, decision, judged, np.random.default_rng(seed))
+            while judged.sum() < size and (row := next(rows, None)) is not None:
+                if not judged[row]:
+                    judged[row], answers[row] = True, verdicts[row]
+            judgements = dict(zip(compress(pairs, judged), answers[judged].tolist(), strict=True))
+            model = ranker.learn(judgements)[0] or start
+        figures.append(rest.figures(model))
+    return np.array(figures)
+
+
+def curves(whole: Pool, start: Model, sizes: Sequence[int], seeds: int) -> dict[str, np.ndarray]:
+    """For each order, the figures by seed and size."""
+    # The halves inherit what is computed here.
+    features(whole, [*FEATURES, "soft_tfidf"], extra=[KEYS])
+    decide(whole, start)
+    runs: dict[str, list[np.ndarray]] = {name: [] for name in ORDERS}
+    for seed in range(seeds):
+        half = folds_of(whole.documents, 2, seed // 2) == seed % 2
+        form, rest = (Form(whole.subset(kept.nonzero()[0])) for kept in (half, ~half))
+        for name, order in ORDERS.items():
+            runs[name].append(curve(form, rest, start, order, sizes, seed))
+    return {name: np.array(found) for name, found in runs.items()}
+
+
+def report(title: str, orders: dict[str, np.ndarray], sizes: Sequence[int]) -> None:
+    print(f"{title:36}", *(f"{size:6}" for size in sizes))
+    for name, runs in orders.items():
+        f1, suggested, wrong = runs.mean(axis=0).T
+        worst = (runs - runs[:, :1])[..., 0].min(axis=0)
+        print(f"  {name:16} {'F1':17}", *(f"{value:6.3f}" for value in f1))
+        print(f"  {'':16} {'worst change':17}", *(f"{value:+6.3f}" for value in worst))
+        for what, counts in {"suggestions / 100": suggested, "wrong ones / 100": wrong}.items():
+            print(f"  {'':16} {what:17}", *(f"{value:6.0f}" for value in counts), flush=True)
+
+
+def plot(sets: dict[str, dict[str, np.ndarray]], sizes: Sequence[int], path: Path) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure((10, 3), layout="constrained")
-    for axes, (name, orders) in zip(
-        figure.subplots(1, len(curves), squeeze=False)[0], curves.items(), strict=True
-    ):
-        for (order, runs), colour in zip(orders.items(), ("#2160b7", "#8a6d3b"), strict=True):
-            mean, error = runs.mean(axis=0), runs.std(axis=0, ddof=1) / len(runs) ** 0.5
-            axes.plot(SIZES, mean, "o-", color=colour, markersize=4, label=order)
-            axes.fill_between(SIZES, mean - error, mean + error, color=colour, alpha=0.15, linewidth=0)
-        axes.set(title=name.upper(), xlabel="Judgements")
+    figure = Figure((11, 3), layout="constrained")
+    for axes, (title, orders) in zip(figure.subplots(1, len(sets), squeeze=False)[0], sets.items(), strict=True):
+        for (name, runs), colour in zip(orders.items(), ("#1b7f5c", "#2160b7", "#8a6d3b"), strict=True):
+            f1 = runs[..., 0]
+            mean, error = f1.mean(axis=0), (f1 - f1[:, :1]).std(axis=0, ddof=1) / len(f1) ** 0.5
+            axes.plot(sizes, mean, "o-", color=colour, markersize=4, label=name)
+            axes.fill_between(sizes, mean - error, mean + error, color=colour, alpha=0.15, linewidth=0)
+        # Every panel spans as many points, so that slopes can be compared.
+        axes.set(title=title, xlabel="Judgements", ylim=(mean[0] - 0.04, mean[0] + 0.2))
         axes.spines[["top", "right"]].set_visible(False)
     figure.axes[0].set_ylabel("F1")
     figure.axes[0].legend(frameon=False)
@@ -118,32 +148,26 @@ def plot(curves: dict[str, dict[str, np.ndarray]], path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", default=["ec", "qa", "ncbi"])
+    parser.add_argument("sets", nargs="*", default=list(TITLES))
     parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--few", action="store_true", help=f"stop at {FEW} judgements")
     parser.add_argument("--develop", action="store_true")
     parser.add_argument("--plot", type=Path)
-    parser.add_argument("--starts", type=Path, help="a folder of SET.model, to save refitting them")
     options = parser.parse_args()
-    curves = {}
+    logging.disable(logging.WARNING)
+    sizes, sets = [size for size in SIZES if size <= FEW or not options.few], {}
     for name in options.sets:
-        start = Model.load(options.starts / f"{name}.model") if options.starts else held_out(name)
-        runs = [
-            (*actively(task, seed), at_random(task, seed))
-            for seed, task in enumerate(tasks(name, start, options.seeds, options.develop))
-        ]
-        active, precision, random = map(np.array, zip(*runs, strict=True))
-        curves[name] = {"Most informative": active, "Random": random}
-        print(f"{name:18}", *(f"{size:5}" for size in SIZES))
-        for order, scores in curves[name].items():
-            print(f"  {order:16}", *(f"{score:.3f}" for score in scores.mean(axis=0)))
-        lead = active[:, SIZES.index(100)] - random[:, SIZES.index(200)]
-        print(f"  100 active less 200 random: {lead.mean():+.3f} ± {lead.std(ddof=1) / len(lead) ** 0.5:.3f}")
-        report = (
-            "  precision: true {:.2f}, spot checks {:.2f} (interval holds it in {:.0%}), all answers {:.2f}"
-        )
-        print(report.format(*precision.mean(axis=0)), flush=True)
+        start, dataset, title = shipped_model(), SETS[name], TITLES.get(name, name)
+        if options.develop:
+            from training.combiner.recipe import held_out
+
+            start = held_out(name)
+        documents = dataset.split("train" if options.develop else "test")
+        sets[title] = curves(candidates_of(Ensemble(dataset.vocabulary()), documents), start, sizes, options.seeds)
+        report(title, sets[title], sizes)
+    print(TARGET)
     if options.plot:
-        plot(curves, options.plot)
+        plot(sets, sizes, options.plot)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from rysann.vocabulary.vocabulary import describe, index_of
 
 View = dict[str, Any]
 # A candidate that the combiner turns down is worth a glance only above this probability.
-_LIKELY = 0.1
+LIKELY = 0.1
 _MOST_UNLIKELY = 40
 
 
@@ -56,7 +56,7 @@ def _proposed(review: Review, place: int, asked: int | None, named: list[int]) -
     queue, ranking = review.queue, review.queue.ranking
     rows = np.arange(*queue.bounds[place : place + 2])
     rows = rows[(-ranking.probability[rows]).argsort(kind="stable")]
-    likely = (ranking.accepted[rows] | (ranking.probability[rows] >= _LIKELY)) & queue.allowed[rows]
+    likely = (ranking.accepted[rows] | (ranking.probability[rows] >= LIKELY)) & queue.allowed[rows]
     likely = (likely & ~queue.confirmed[place]) | (rows == asked) | np.isin(ranking.concept[rows], named)
     kept = likely | ((~likely).cumsum() <= _MOST_UNLIKELY)
     rows, likely = rows[kept], likely[kept]
