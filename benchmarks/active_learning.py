@@ -8,7 +8,7 @@ import argparse
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -31,75 +31,75 @@ TITLES = {"criteria": "Criteria", "questions": "Questions", "ec": "EC", "qa": "Q
 SIZES = (0, 5, 10, 20, 50, 100, 200)
 FEW = 20
 TARGET = f"Target: up to {FEW} judgements lower no F1, and add no wrong suggestions"
-# The rows to ask about next, from the present decision, the judged rows and the source of chance.
-Order = Callable[["Form", Decision, np.ndarray, np.random.Generator], Iterator[int]]
+# The rows to ask about next, given those that are judged, and a seed.
+Order = Callable[["Form", np.ndarray, int], Iterator[int]]
 
 
 @dataclass
 class Form:
-    """Labelled documents with their candidates."""
+    """A model's decision on labelled documents."""
 
-    pool: Pool
+    decision: Decision
 
     def __post_init__(self) -> None:
+        self.pool, self.accepted = self.decision.pool, self.decision.accepted
         self.required, self.group, optional = gold_rows_of(self.pool)
-        rows, documents = np.arange(len(self.pool)), self.pool.documents
-        self.right, self.optional = np.isin(rows, self.required), np.isin(rows, optional)
-        plain = gold_pairs([item for item in documents if not item.required], self.pool.setup.vocabulary)
-        self.wanted = len(plain) + sum(len(item.required) for item in documents)
+        self.allowed = np.isin(np.arange(len(self.pool)), np.append(self.required, optional))
 
-    def figures(self, model: Model) -> tuple[float, float, float]:
+    def figures(self) -> tuple[float, float, float]:
         """F1, and the suggestions and the wrong ones for a hundred questions."""
-        accepted, hundreds = decide(self.pool, model).accepted, len(self.pool.documents) / 100
-        found = len(np.unique(self.group[accepted[self.required]]))
-        wrong = (accepted & ~self.right & ~self.optional).sum()
-        return 2 * found / (found + wrong + self.wanted), accepted.sum() / hundreds, wrong / hundreds
+        documents, hundreds = self.pool.documents, len(self.pool.documents) / 100
+        plain = gold_pairs([item for item in documents if not item.required], self.pool.setup.vocabulary)
+        wanted = len(plain) + sum(len(item.required) for item in documents)
+        found = len(np.unique(self.group[self.accepted[self.required]]))
+        wrong = (self.accepted & ~self.allowed).sum()
+        return 2 * found / (found + wrong + wanted), self.accepted.sum() / hundreds, wrong / hundreds
 
-    def verdicts(self, decision: Decision) -> np.ndarray:
+    def verdicts(self) -> np.ndarray:
         """The user wants one id of each required group, and leaves the optional ones as the page has them."""
-        wanted = decision.accepted & (self.right | self.optional)
+        wanted = self.accepted & self.allowed
         for group in np.setdiff1d(self.group, self.group[wanted[self.required]]):
             rows = self.required[self.group == group]
-            wanted[rows[decision.probability[rows].argmax()]] = True
+            wanted[rows[self.decision.probability[rows].argmax()]] = True
         return wanted
 
 
-def form_order(form: Form, decision: Decision, _: np.ndarray, random: np.random.Generator) -> Iterator[int]:
+def form_order(form: Form, judged: np.ndarray, seed: int) -> Iterator[int]:
     """Whole questions: what the page shows, and then the missing codes, found among the unlikely."""
-    shown = decision.accepted | (decision.probability >= LIKELY) | form.verdicts(decision)
-    turn = random.permutation(len(form.pool.documents))[form.pool.document]
-    rows = np.lexsort((-decision.probability, turn))
+    probability = form.decision.probability
+    shown = (form.accepted | (probability >= LIKELY) | form.verdicts()) & ~judged
+    turn = np.random.default_rng(seed).permutation(len(form.pool.documents))[form.pool.document]
+    rows = np.lexsort((-probability, turn))
     return iter(rows[shown[rows]])
 
 
-def informative(_: Form, decision: Decision, judged: np.ndarray, random: np.random.Generator) -> Iterator[int]:
-    priority, seed = priorities(decision, judged), int(random.integers(1 << 30))
-    while request := next_request(priority, decision.accepted, ~judged, asked=judged.sum(), seed=seed):
+def informative(form: Form, judged: np.ndarray, seed: int) -> Iterator[int]:
+    priority, unasked = priorities(form.decision, judged), ~judged
+    while request := next_request(priority, form.accepted, unasked, asked=(~unasked).sum(), seed=seed):
+        unasked[request.row] = False
         yield request.row
 
 
-def at_random(form: Form, _: Decision, __: np.ndarray, random: np.random.Generator) -> Iterator[int]:
+def at_random(form: Form, judged: np.ndarray, seed: int) -> Iterator[int]:
     """Among the candidates that a member voted for. The many weaker ones would make a feebler baseline."""
-    return iter(random.permutation(form.pool.voted.nonzero()[0]))
+    return iter(np.random.default_rng(seed).permutation((form.pool.voted & ~judged).nonzero()[0]))
 
 
 ORDERS: dict[str, Order] = {"Form order": form_order, "Most informative": informative, "Random": at_random}
 
 
-def curve(form: Form, rest: Form, start: Model, order: Order, sizes: Sequence[int], seed: int) -> np.ndarray:
+def curve(seen: Pool, rest: Pool, start: Model, order: Order, sizes: Sequence[int], seed: int) -> np.ndarray:
     """The figures of `rest` at each size. The model retrains only there, and not after every judgement."""
-    ranker, pairs = Ranker(form.pool, start, Learned(start), None), form.pool.pairs()
-    (judged, answers), model, figures = np.zeros((2, len(form.pool)), bool), start, []
+    ranker, model, figures = Ranker(seen, start, Learned(start), None), start, []
+    judgements: dict[tuple[str, str], bool] = {}
     for size in sizes:
         if size:
-            decision = decide(form.pool, model)
-            verdicts, rows = form.verdicts(decision), order(form, decision, judged, np.random.default_rng(seed))
-            while judged.sum() < size and (row := next(rows, None)) is not None:
-                if not judged[row]:
-                    judged[row], answers[row] = True, verdicts[row]
-            judgements = dict(zip(compress(pairs, judged), answers[judged].tolist(), strict=True))
+            form = Form(decide(seen, model))
+            pairs, verdicts = form.pool.pairs(), form.verdicts().tolist()
+            rows = order(form, np.array([pair in judgements for pair in pairs]), seed)
+            judgements |= {pairs[row]: verdicts[row] for row in islice(rows, size - len(judgements))}
             model = ranker.learn(judgements)[0] or start
-        figures.append(rest.figures(model))
+        figures.append(Form(decide(rest, model)).figures())
     return np.array(figures)
 
 
@@ -111,9 +111,9 @@ def curves(whole: Pool, start: Model, sizes: Sequence[int], seeds: int) -> dict[
     runs: dict[str, list[np.ndarray]] = {name: [] for name in ORDERS}
     for seed in range(seeds):
         half = folds_of(whole.documents, 2, seed // 2) == seed % 2
-        form, rest = (Form(whole.subset(kept.nonzero()[0])) for kept in (half, ~half))
+        seen, rest = (whole.subset(kept.nonzero()[0]) for kept in (half, ~half))
         for name, order in ORDERS.items():
-            runs[name].append(curve(form, rest, start, order, sizes, seed))
+            runs[name].append(curve(seen, rest, start, order, sizes, seed))
     return {name: np.array(found) for name, found in runs.items()}
 
 
@@ -132,7 +132,9 @@ def plot(sets: dict[str, dict[str, np.ndarray]], sizes: Sequence[int], path: Pat
     from matplotlib.figure import Figure
 
     figure = Figure((11, 3), layout="constrained")
-    for axes, (title, orders) in zip(figure.subplots(1, len(sets), squeeze=False)[0], sets.items(), strict=True):
+    for axes, (title, orders) in zip(
+        figure.subplots(1, len(sets), squeeze=False)[0], sets.items(), strict=True
+    ):
         for (name, runs), colour in zip(orders.items(), ("#1b7f5c", "#2160b7", "#8a6d3b"), strict=True):
             f1 = runs[..., 0]
             mean, error = f1.mean(axis=0), (f1 - f1[:, :1]).std(axis=0, ddof=1) / len(f1) ** 0.5
@@ -163,7 +165,9 @@ def main() -> None:
 
             start = held_out(name)
         documents = dataset.split("train" if options.develop else "test")
-        sets[title] = curves(candidates_of(Ensemble(dataset.vocabulary()), documents), start, sizes, options.seeds)
+        sets[title] = curves(
+            candidates_of(Ensemble(dataset.vocabulary()), documents), start, sizes, options.seeds
+        )
         report(title, sets[title], sizes)
     print(TARGET)
     if options.plot:
