@@ -92,7 +92,9 @@ class Learned:
         if self.threshold is None and model._crowded_threshold is not None:
             cut[features(pool, ["crowded"])["crowded"] > 0] = model._crowded_threshold
         # Until labels say otherwise, a span has one concept, and mentions do not nest.
-        taught = model.members and (model.labels >= _ENOUGH_TO_NEST or not combiner.coder)
+        taught = model.members and (
+            model.labels >= _ENOUGH_TO_NEST and combiner.own_style > 0.5 or not combiner.coder
+        )
         mentions = (preset.select if taught else outermost)(pool, probability, cut)
         decision = Decision(pool, probability, mentions, rivals=preset.cut is None)
         # Only a combiner that was trained on whole documents weighs what it recalls.

@@ -38,6 +38,7 @@ class Combiner:
     tallies: Tallies | None = None
     memory: Memory | None = None
     cascade: Cascade | None = None
+    own_style: float = 1.0  # the probability that its labels were given by other rules than the prior's
     cache_key: str = field(default_factory=lambda: uuid4().hex)
 
     @property

@@ -113,7 +113,7 @@ def _stored(combiner: Combiner, put: Callable[[np.ndarray], str]) -> dict[str, A
     return {
         **{
             name: getattr(combiner, name)
-            for name in ("columns", "weights", "bias", "basic_score", "logistic", "scaling")
+            for name in ("columns", "weights", "bias", "basic_score", "logistic", "scaling", "own_style")
         },
         "classifiers": [[kinds[type(part)], arrays(part)] for part in combiner.classifiers],
         "prior": combiner.prior and _stored(combiner.prior, put),
@@ -156,6 +156,7 @@ def _restored(stored: dict[str, Any], get: Callable[[str], np.ndarray], path: Pa
         stored["tallies"] and Tallies(**arrays(stored["tallies"])),
         memory and Memory(memory["texts"], memory["forms"], memory["ids"], get(memory["labels"])),
         cascade,
+        float(stored.get("own_style", 1)),
     )
     if unknown := combiner.unknown_columns():
         problem = f"this model is from a newer release: it uses the column {min(unknown)!r}; upgrade rysann"

@@ -16,7 +16,10 @@ from rysann.progress import track
 
 FOLDS = 10  # for what is derived from labels; classifiers take several at a time
 _PLENTY = 5000  # labels
-_HANDFUL = 40  # labels
+_HANDFUL = 20  # labels
+_DOUBT = 3.0  # log odds, before any label, against a house style of the user's own
+_LEAST_FREEDOM = 0.1
+_LEVEL = 2.0  # the deviation of the intercept
 _ENOUGH_TO_BOOST = 200  # labels of each class
 
 
@@ -50,7 +53,11 @@ def cross_fit(
             blank, columns=(*blank.columns, *TALLIES), tallies=Tallies.of(keys, correct, expected)
         )
         table, spread = np.hstack([table, tallied]), np.append(spread, tallied.std(axis=0))
-    beliefs = _beliefs(blank.columns, spread, len(table))
+    mean, deviation = _beliefs(blank.columns, spread)
+    own_style = _own_style(table, correct, mean, deviation)
+    # Labels that the prior explains teach mostly noise, and a handful must not move what thousands taught.
+    freedom = max(own_style, _LEAST_FREEDOM) * len(table) ** 2 / (len(table) ** 2 + _HANDFUL**2)
+    beliefs = mean, deviation * freedom, _LEVEL * freedom
     plenty = min(correct.sum(), (~correct).sum()) >= _ENOUGH_TO_BOOST
     kinds = [learner] if learner else ["adapted", *["boosting"] * int(plenty)]
 
@@ -74,19 +81,16 @@ def cross_fit(
         held_out[part == k] = np.column_stack(
             [classifier.output(table[part == k]) for classifier in classifiers]
         )
-    combiner = replace(blank, classifiers=tuple(classifiers), weights=(1.0,))
+    combiner = replace(blank, classifiers=tuple(classifiers), weights=(1.0,), own_style=own_style)
     if kinds == ["adapted"]:
         return combiner, held_out[:, 0]
     slope = np.array([{"forest": 6.0, "tree": 4.0, "svm": 1.5}.get(kind, 1 / len(kinds)) for kind in kinds])
     platt = learners.regress(held_out, correct, slope, slope / 3)
-    return replace(combiner, weights=tuple(platt.weights.tolist()), bias=float(platt.bias)), platt.output(
-        held_out
-    )
+    combiner = replace(combiner, weights=tuple(platt.weights.tolist()), bias=float(platt.bias))
+    return combiner, platt.output(held_out)
 
 
-def _beliefs(
-    columns: tuple[str, ...], spread: np.ndarray, labels: int
-) -> tuple[np.ndarray, np.ndarray, float]:
+def _beliefs(columns: tuple[str, ...], spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each weight's mean and deviation before any label: trust the prior and the tallies, and little else."""
     mean, deviation = np.zeros(len(columns)), 0.1 / np.maximum(spread, 0.1)
     for place, name in enumerate(columns):
@@ -101,6 +105,15 @@ def _beliefs(
             )
         elif any(name in own for own in RECALLED.values()):
             deviation[place] *= 5
-    # A handful of labels must not move what thousands taught.
-    freedom = labels**2 / (labels**2 + _HANDFUL**2)
-    return mean, deviation * freedom, 5 * freedom**2
+    return mean, deviation
+
+
+def _own_style(table: np.ndarray, correct: np.ndarray, mean: np.ndarray, deviation: np.ndarray) -> float:
+    """The probability that the weights stray far from their means, and not just a little."""
+    if len(table) > _PLENTY:
+        return 1.0
+    loose, tight = (
+        learners.evidence(table, correct, mean, deviation * share, _LEVEL * share)
+        for share in (1, _LEAST_FREEDOM)
+    )
+    return float(sigmoid(np.array(loose - tight - _DOUBT)))

@@ -22,7 +22,7 @@ Judgements = Mapping[tuple[str, str], bool]
 
 @dataclass(frozen=True)
 class Labels:
-    """`added` holds the correct (document number, id) pairs that no member proposed."""
+    """`added` holds the correct (document number, id) pairs that no member voted for."""
 
     rows: np.ndarray
     correct: np.ndarray
@@ -82,7 +82,8 @@ def judged_labels(pool: Pool, judgements: Judgements) -> Labels:
         doc_id, id = pool.pairs()[min(clash)]
         raise InputError(f"{id} in {doc_id!r} is judged both correct and wrong, under two of its ids")
     judged, first = np.unique(rows[rows >= 0], return_index=True)
-    added = [pairs[place] for place in ((rows < 0) & verdicts).nonzero()[0].tolist()]
+    missed = verdicts & ~np.isin(rows, pool.voted.nonzero()[0])
+    added = [pairs[place] for place in missed.nonzero()[0].tolist()]
     return Labels(judged, verdicts[rows >= 0][first], sorted(added))
 
 

@@ -91,10 +91,21 @@ def boost(
 def regress(
     table: np.ndarray, correct: np.ndarray, expected: np.ndarray, spread: np.ndarray, level: float = 5.0
 ) -> Linear:
-    """Logistic regression whose weights have normal priors, by Newton's method with step halving.
+    """Logistic regression whose weights have normal priors. `level` is the intercept's deviation."""
+    return _posterior(table, correct, expected, spread, level)[0]
 
-    `level` is the deviation of the intercept's prior.
-    """
+
+def evidence(
+    table: np.ndarray, correct: np.ndarray, expected: np.ndarray, spread: np.ndarray, level: float
+) -> float:
+    """The log probability of the labels under the priors of `regress`, by Laplace's approximation."""
+    return _posterior(table, correct, expected, spread, level)[1]
+
+
+def _posterior(
+    table: np.ndarray, correct: np.ndarray, expected: np.ndarray, spread: np.ndarray, level: float
+) -> tuple[Linear, float]:
+    """By Newton's method with step halving."""
     centre = table.mean(axis=0, dtype=float)
     design = np.column_stack([(table - centre) * spread, np.full(len(table), level)])
     offset, steps = table @ expected, np.zeros(design.shape[1])
@@ -113,7 +124,8 @@ def regress(
         if np.abs(move).max() < 1e-3:
             break
     change = steps[:-1] * spread
-    return Linear(expected + change, np.array(level * steps[-1] - centre @ change))
+    fitted = Linear(expected + change, np.array(level * steps[-1] - centre @ change))
+    return fitted, -loss(steps) - np.linalg.slogdet(curvature)[1] / 2
 
 
 def _svm(table: np.ndarray, correct: np.ndarray, seed: int, stock: bool) -> SupportVectors:

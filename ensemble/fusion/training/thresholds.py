@@ -9,8 +9,8 @@ from rysann.arrays import run_offsets
 
 log = logging.getLogger("rysann")
 _FEWEST_TO_TEST = 15  # labels of each class; with fewer, any pool would pass
-_USUAL_ERROR = 0.25  # of the log of the number of candidates that the starting combiner accepts
-_FURTHEST = 3  # standard errors
+_FEW = 70  # labels: this many have half the say in how many candidates are accepted
+_FURTHEST = 2  # log odds that a threshold may be moved, so that it crosses no clear gap
 
 
 def choose_threshold(
@@ -44,21 +44,19 @@ def choose_threshold(
     return float(lowest[cut] + lowest[min(cut + 1, len(lowest) - 1)]) / 2, float(f1[cut])
 
 
-def steadied(threshold: float, probability: np.ndarray, judged: np.ndarray, usual: int) -> float:
-    """Move a threshold, as far as it is in doubt, towards one that accepts `usual` candidates.
+def steadied(threshold: float, probability: np.ndarray, usual: int, labels: int) -> float:
+    """Move a threshold towards one that accepts `usual` candidates, the further the fewer the labels.
 
-    The labels, whose probabilities are `judged`, fix the level of the log odds only roughly. Where many
-    candidates lie near the cut, a small error in that level halves or doubles the number accepted.
+    Few labels fix the level of the log odds only roughly. Where many candidates lie near the cut, a small
+    error in that level halves or doubles the number accepted.
     """
-    ranked = -np.sort(-probability)
-    error = (1 + (judged * (1 - judged)).sum()) ** -0.5
-    cuts = sigmoid(logit(threshold) + error * np.array([-_FURTHEST, -1, 0, 1, _FURTHEST]))
-    most, taken, least = np.log1p([(ranked >= cut).sum() for cut in cuts[1:-1]])
-    doubt = ((most - least) / 2) ** 2
-    wanted = round(np.expm1(taken + (np.log1p(usual) - taken) * doubt / (doubt + _USUAL_ERROR**2)))
-    if wanted == round(np.expm1(taken)) or not 0 < wanted < len(ranked):
+    ranked, taken = -np.sort(-probability), (probability >= threshold).sum()
+    say = labels**2 / (labels**2 + _FEW**2)
+    wanted = round(np.expm1(say * np.log1p(taken) + (1 - say) * np.log1p(usual)))
+    if wanted == taken or not 0 < wanted < len(ranked):
         return threshold
-    return float(np.clip(ranked[wanted - 1 : wanted + 1].mean(), cuts[0], cuts[-1]))
+    bounds = sigmoid(logit(threshold) + np.array([-_FURTHEST, _FURTHEST]))
+    return float(np.clip(ranked[wanted - 1 : wanted + 1].mean(), *bounds))
 
 
 def sampling_shift(judged: np.ndarray, correct: np.ndarray, pool: np.ndarray, believed: float) -> float:

@@ -37,8 +37,6 @@ from rysann.arrays import run_starts
 from rysann.errors import InputError
 from rysann.vocabulary.vocabulary import concept_numbers
 
-_FEW = 40  # labels: this many have half the say in a threshold
-
 
 def train(
     pool: Pool,
@@ -117,6 +115,9 @@ def train(
             by_class = True if tp_ratio else False if blind or judgements is None else None
             combiner, probability = _from_some(pool, labels, blank, learner, seed, by_class=by_class)
             threshold = _expected_threshold(pool, labels, probability, start, precision, recall)
+            if not (precision or recall):
+                # Labels that the starting combiner explains give no reason to move its threshold.
+                threshold = start.threshold + (threshold - start.threshold) * combiner.own_style**0.5
         learner = learner or ("boosting" if len(combiner.classifiers) > 1 else "adapted")
     return Model(
         setup.preset, members, *settings, learner, len(labels.rows), threshold, f1, combiner, live=pool.live
@@ -250,5 +251,9 @@ def _expected_threshold(
     # Concepts that no member proposed are unknown here. They are the more, the harder the task.
     gold *= 2 - choose_threshold(standing, standing, gold)[1]
     threshold = choose_threshold(standing, standing, gold)[0]
-    threshold = steadied(threshold, standing, probability[labels.rows], decide(pool, start).accepted.sum())
-    return threshold + (start.threshold - threshold) * _FEW / (_FEW + len(labels.rows))
+    before = decide(pool, start)
+    usual = (before.probability >= start.threshold) & ~beaten(before.pool, before.probability)
+    # Nothing is owed in place of a concept that was only ever rejected.
+    judged = pool.concept[labels.rows]
+    usual &= ~np.isin(before.pool.concept, np.setdiff1d(judged, judged[labels.correct]))
+    return steadied(threshold, standing, usual.sum(), len(labels.rows))

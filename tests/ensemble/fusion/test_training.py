@@ -191,11 +191,11 @@ def test_a_threshold_reaches_the_goal_on_its_own_labels(seed, goal):
 
 def accepted_after(labels, probability):
     """How many candidates pass a threshold of 0.3 once it is steadied, where 300 are usual."""
-    return (probability >= steadied(0.3, probability, np.full(labels, 0.5), 300)).sum()
+    return (probability >= steadied(0.3, probability, 300, labels)).sum()
 
 
 def test_the_fewer_the_labels_the_nearer_the_count_stays_to_the_usual():
-    counts = [accepted_after(labels, np.linspace(0.15, 0.35, 400)) for labels in (1000, 100, 10)]
+    counts = [accepted_after(labels, np.linspace(0.15, 0.35, 400)) for labels in (300, 100, 30)]
     assert 100 < counts[0] < counts[1] < counts[2] < 300
 
 
