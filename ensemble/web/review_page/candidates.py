@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from ensemble.web.review_page.queue import KEPT, SKIPPED
+from ensemble.web.review_page.ranking import ROLES
 from ensemble.web.review_page.review import Review
+from rysann.documents import QUALIFIER
 from rysann.text.context.reader import attributes_of, negations
 from rysann.vocabulary.vocabulary import describe, index_of
 
@@ -46,10 +48,10 @@ def candidates(review: Review, place: int, asked: int | None, earlier: Mapping[s
     return sorted(views, key=_prominence)
 
 
-def _prominence(view: View) -> tuple[bool, bool, float]:
-    """What will be a code comes first, so that nobody confirms it unseen."""
+def _prominence(view: View) -> tuple[bool, bool, bool, float]:
+    """What will be a code comes first, so that nobody confirms it unseen. Qualifiers follow main codes."""
     is_code = view["proposed"] or view["in_form"] or view["verdict"] == "accept"
-    return not view["likely"], not is_code, -(view["probability"] or 0)
+    return not view["likely"], not is_code, view["role"] == QUALIFIER, -(view["probability"] or 0)
 
 
 def _proposed(review: Review, place: int, asked: int | None, named: list[int]) -> list[View]:
@@ -75,6 +77,7 @@ def _proposed(review: Review, place: int, asked: int | None, named: list[int]) -
             "proposed": bool(
                 queue.verdict[row] == KEPT or ranking.accepted[row] and queue.verdict[row] != SKIPPED
             ),
+            "role": ROLES[ranking.role[row]],
             "likely": shown,
             "asked": row == asked,
             "votes": [name for name, voted in zip(ranking.members, ranking.votes[row], strict=True) if voted],
@@ -101,4 +104,4 @@ def _unproposed(review: Review, place: int, id: str, number: int) -> View:
         name = getattr(review.entries(place).get(id), "name", "") or review.concepts.name(id) or id
         about = {"name": name, "types": (), "definition": f"Not a code of {review.vocabulary.title}."}
     unranked = {"probability": None, "proposed": False, "likely": True, "asked": False, "reused_from": ""}
-    return {"id": id, **about, **unranked, "votes": [], "spans": [], "contexts": []}
+    return {"id": id, **about, **unranked, "votes": [], "role": "", "spans": [], "contexts": []}

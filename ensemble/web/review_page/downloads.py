@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ensemble.web.review_page.ranking import ROLES
 from ensemble.web.review_page.review import WAITING_SECONDS, Review
 from rysann.annotator import cards_for
-from rysann.documents import Annotation
+from rysann.documents import QUALIFIER, Annotation
 from rysann.errors import InputError
 from rysann.formats import Code, write_annotations, write_judgements
 from rysann.formats.tables.delimited import as_text
@@ -35,36 +36,53 @@ class Choice(NamedTuple):
     context: str = ""
     in_form: int = 0
     copied_from: str = ""
+    role: str = ""
 
 
 def choices(review: Review) -> list[Choice]:
-    """Every code and every rejection, in form order."""
+    """Every code and every rejection, in form order. Within a question, qualifiers come last."""
     review.prepare_all()
     documents, found = review.form.documents, defaultdict[int, list[Choice]](list)
 
-    def add(place: int, id: str, *rest: Any, copied_from: str = "") -> None:
+    def add(place: int, id: str, *rest: Any, row: int | None, copied_from: str = "") -> None:
         document, in_form = documents[place], int(id in review.given.get(place, {}).values())
-        about = (document.context, in_form, copied_from)
+        about = (document.context, in_form, copied_from, "" if row is None else ROLES[ranking.role[row]])
         found[place].append(Choice._make((document.id, document.text, id, *rest, *about)))
 
     with review.turn():
-        questions = review.store.questions()
+        questions, ranking = review.store.questions(), review.queue.ranking
         for place in review.decided():
             for id, action in review.verdicts(place).items():
+                row = review.queue.row(place, *review.concepts.numbers([id]))
                 if (e := review.entries(place).get(id)) and e.action in _STATUS:
                     chooser = ("person", e.reviewer, e.time, e.probability, e.vocabulary)
                     source = questions[e.copied_from].id if e.copied_from else ""
-                    add(place, id, e.name, _STATUS[action], *chooser, copied_from=source)
+                    add(place, id, e.name, _STATUS[action], *chooser, row=row, copied_from=source)
                 elif action == "accept":
-                    add(place, id, review.concepts.name(id), "confirmed", "form", "", "", None, "")
-        ranking, rows = review.queue.ranking, review.queue.suggestions()
+                    add(place, id, review.concepts.name(id), "confirmed", "form", "", "", None, "", row=row)
+        rows = review.queue.suggestions()
         ids, names, _ = cards_for(index_of(review.vocabulary), ranking.concept[rows])
         for row, id, name in zip(rows.tolist(), ids, names, strict=True):
             place = int(ranking.document[row])
             skipped = review.entries(place).get(id)
             chance = skipped.probability if skipped else round(float(ranking.probability[row]), 4)
-            add(place, id, name, "suggested", ranking.author, "", ranking.time, chance, review.release)
-    return [choice for place in sorted(found) for choice in found[place]]
+            add(
+                place,
+                id,
+                name,
+                "suggested",
+                ranking.author,
+                "",
+                ranking.time,
+                chance,
+                review.release,
+                row=row,
+            )
+    return [
+        choice
+        for place in sorted(found)
+        for choice in sorted(found[place], key=lambda c: c.role == QUALIFIER)
+    ]
 
 
 def coded_form(review: Review, folder: Path, word: str = "coded", statuses: Collection[str] = _CODES) -> Path:
@@ -153,7 +171,9 @@ def _annotation(choice: Choice) -> Annotation:
     score, by = (
         (choice.probability or 0.0, "model") if choice.status == "suggested" else (1.0, choice.chosen_by)
     )
-    return Annotation(choice.doc_id, None, None, "", choice.concept_id, score, choice.name, votes=(by,))
+    return Annotation(
+        choice.doc_id, None, None, "", choice.concept_id, score, choice.name, votes=(by,), role=choice.role
+    )
 
 
 def _table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Path:

@@ -14,8 +14,10 @@ from ensemble.fusion.pool import Pool
 from ensemble.fusion.training.sampling import PoolTooSmall
 from ensemble.library.policy import Reusing
 from ensemble.web.review_page.active_learning import priorities
+from rysann.documents import MAIN, QUALIFIER
 from rysann.vocabulary.vocabulary import concept_numbers
 
+ROLES = ("", MAIN, QUALIFIER)
 Judgements = Mapping[tuple[str, str], bool]
 Pairs = Collection[tuple[str, str]]
 
@@ -24,6 +26,7 @@ Pairs = Collection[tuple[str, str]]
 class Ranking:
     """Candidates in order of document and concept. Candidate i has the `spans` offsets[i]:offsets[i + 1].
 
+    A `role` is a place in ROLES.
     A span is its start, its end, and the flags of context that a member set. `ready` says which questions
     the members have seen. `model` is None until judgements have trained one, and `problem` says why they
     could not.
@@ -35,6 +38,7 @@ class Ranking:
     concept: np.ndarray
     probability: np.ndarray
     accepted: np.ndarray
+    role: np.ndarray
     priority: np.ndarray
     votes: np.ndarray
     offsets: np.ndarray
@@ -49,7 +53,9 @@ class Ranking:
     @classmethod
     def empty(cls, questions: int) -> "Ranking":
         no, none = np.zeros(0, bool), np.zeros(0, np.int32)
-        return cls((), np.zeros(questions, bool), none, none, none, no, none, no, np.zeros(1, np.int32), none)
+        return cls(
+            (), np.zeros(questions, bool), none, none, none, no, none, none, no, np.zeros(1, np.int32), none
+        )
 
     @classmethod
     def of(cls, decision: Decision, author: str) -> "Ranking":
@@ -64,6 +70,7 @@ class Ranking:
             pool.concept.astype(np.int32),
             decision.probability.astype(np.float32),
             decision.accepted,
+            np.zeros(len(pool), np.int8) if decision.main is None else 2 - decision.main.astype(np.int8),
             np.zeros(len(pool), np.float32),
             pool.votes,
             pool.candidate[hit].searchsorted(np.arange(len(pool) + 1)).astype(np.int32),

@@ -31,7 +31,11 @@ def test_a_review_by_keyboard_survives_a_killed_server(start_server, tabs, form,
     expect(page.locator("#text mark")).to_have_text(["History", "asthma"])
     press(page, "r", "u", "a", "r", "Enter")
     at_question(page, 2)
-    press(page, "s", "a", "ArrowRight")
+    for concept_id, key, label in [("X:2", "s", "Skip"), ("X:7", "a", "Accept")]:
+        page.locator(f'.candidate[data-id="{concept_id}"] strong').click()
+        press(page, key)
+        expect(verdict(page, concept_id)).to_have_text(label)
+    press(page, "ArrowRight")
     at_question(page, 3)
     press(page, "/", *"tobac", "Enter")
     expect(page.locator("#saved")).to_contain_text("added Tobacco use")

@@ -170,3 +170,18 @@ def test_one_key_excludes_a_concept_from_every_download(show_review, ensemble, f
     (tmp_path / "exclude.csv").write_text(download(page, "exclusions"))
     without = Ensemble(ensemble.vocabulary, merge="union", exclude=tmp_path / "exclude.csv")
     assert [found.concept_id for found in without.annotate("History of asthma")] == ["X:1"]
+
+
+def test_main_codes_come_before_qualifiers(show_review, tmp_path):
+    (tmp_path / "terms.tsv").write_text("id\tname\nX:1\tSevere\nX:2\tAsthma\n")
+    (form := tmp_path / "form.csv").write_text("item_id,question\nq1,Severe asthma\n")
+    page = show_review(form, Ensemble(Vocabulary.open(tmp_path / "terms.tsv"), threshold=0.01))
+    expect(page.locator(".candidate strong")).to_have_text(["Asthma", "Severe"])
+    expect(page.locator(".candidate", has_text="Qualifier")).to_have_attribute("data-id", "X:1")
+    judge(page, "X:1", "accept")
+    judge(page, "X:2", "accept")
+    assert [(r["name"], r["role"]) for r in table(page, "audit")] == [
+        ("Asthma", "main"),
+        ("Severe", "qualifier"),
+    ]
+    assert table(page, "form")[0]["concepts"] == "X:2|X:1"

@@ -79,6 +79,7 @@ function row({ question, current, asked, route }, candidate, { select, judge, ex
     { className: "title" },
     element("strong", {}, candidate.name),
     element("code", {}, id),
+    candidate.role === "qualifier" && Object.assign(tag("Qualifier"), { title: "True, but not what the question is about" }),
     candidate.in_form && tag("In the form", "good"),
     candidate.matches && tag(`Same as ${candidate.matches}`, "good"),
     candidate.reused_from && Object.assign(tag(`Reused from ${candidate.reused_from}`, "accent"), { title: "A coded question of the library" }),
