@@ -250,10 +250,11 @@ def _expected_threshold(
         return choose_threshold(standing, standing, gold, precision, recall)[0]
     # Concepts that no member proposed are unknown here. They are the more, the harder the task.
     gold *= 2 - choose_threshold(standing, standing, gold)[1]
-    threshold = choose_threshold(standing, standing, gold)[0]
+    threshold = min(choose_threshold(standing, standing, gold)[0], 0.5)  # The best cut is half an F1.
     before = decide(pool, start)
     usual = (before.probability >= start.threshold) & ~beaten(before.pool, before.probability)
-    # Nothing is owed in place of a concept that was only ever rejected.
+    # A concept that was only ever rejected may go, and nothing is owed in its place.
     judged = pool.concept[labels.rows]
-    usual &= ~np.isin(before.pool.concept, np.setdiff1d(judged, judged[labels.correct]))
-    return steadied(threshold, standing, usual.sum(), len(labels.rows))
+    owed = usual & ~np.isin(before.pool.concept, np.setdiff1d(judged, judged[labels.correct]))
+    wanted = np.clip((standing >= threshold).sum(), owed.sum(), usual.sum())
+    return steadied(threshold, standing, wanted, len(labels.rows))
