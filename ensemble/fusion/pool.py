@@ -96,6 +96,13 @@ class Pool:
         return np.bincount(self.candidate[self.hits.voted], minlength=len(self)) > 0
 
     @cached_property
+    def spelled(self) -> np.ndarray:
+        """The candidates that have a name in the text, as any dictionary would see."""
+        return (
+            np.bincount(self.candidate[self.hits_by(lambda member: member.literal)], minlength=len(self)) > 0
+        )
+
+    @cached_property
     def scores(self) -> np.ndarray:
         """Each member's best score for each candidate, on its own scale; minus infinity where it has none."""
         scores = np.full(len(self) * len(self.members), -np.inf)

@@ -10,8 +10,8 @@ from ensemble.fusion.model.network import WIDEST, Network
 from ensemble.fusion.training.learners import joined_trees
 from ensemble.members.meaning.encoder import LENGTH
 
-_BATCH, _RATE, _DECAY, _DROPOUT = 512, 4e-3, 1e-2, 0.2
-_TITLE_SCALE = np.float32(4 / LENGTH)
+_BATCH, _RATE, _DECAY, _DROPOUT = 512, 4e-3, 0.2, 0.2
+_TITLE_SCALE = np.float32(2.5 / LENGTH)
 
 
 def fit_network(

@@ -20,7 +20,9 @@ from training.datasets import Dataset
 
 _CHARACTERS = 3500  # of text that one line-up of annotators reads
 _JARGON = 0.15  # the share of texts in which a finding gets a name that only some outsiders know
-_KINDS = {"dictionary": 0.45, "informed": 0.3, "random": 0.2, "guessing": 0.05}
+_KINDS = {"dictionary": 0.5, "informed": 0.25, "random": 0.2, "guessing": 0.05}
+# Kinds of match that most dictionaries miss, so that their silence says little.
+_CLEVER = ("rearranged", "reworded", "redefined", "skipped", "coordinated", "spelled_out", "respelled")
 
 
 def with_real_tools(
@@ -84,17 +86,15 @@ def _annotator(kind: str, pool: Pool, jargon: Hits, random: np.random.Generator)
         number, start, end = np.array(spans)[random.random(len(spans)) < random.uniform(0.02, 0.2)].T
         concept = random.integers(pool.index.header["concepts"], size=len(number))
         return new_hits(number, start, end, concept, random.random(len(number)) ** (random.random() < 0.7))
-    best, column, noise = (
-        _best(pool),
-        features(pool, ["name_mention", "claimed"]),
-        random.normal(size=len(pool)),
-    )
-    spelled = pool.scores[:, pool.having(lambda member: member.literal)].max(axis=1) > 0
+    best, noise = _best(pool), random.normal(size=len(pool))
+    column = features(pool, ["name_mention", "claimed", *_CLEVER])
+    clever = sum(column[name] for name in _CLEVER) > 0
     if kind == "guessing":
         signal = noise - 1.2
     elif kind == "dictionary":
         nested = random.choice([0, 3])
-        signal = noise + np.where(spelled, 1.2 - nested * column["claimed"], 8 * column["name_mention"] - 8.5)
+        plain = 1.4 - nested * column["claimed"] - random.uniform(0.5, 3) * clever
+        signal = noise + np.where(pool.spelled, plain, 8 * column["name_mention"] - 8.5)
     else:
         truth = np.array([0, 0.5, 1])[grades_of(pool)] - 0.6
         signal = noise + random.uniform(1.5, 3.5) * truth + 7 * (column["name_mention"] - 0.95)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from training.combiner.outsiders import with_made_up_tools, with_real_tools
 from training.combiner.sources import FORMS, REGISTRY, SOURCES
 from training.datasets import SETS
 
-THRESHOLD = 0.45
+THRESHOLD = 0.5
 ALL = -1  # in place of the fold that is left out
 _EASY_SHARE = 0.2  # of the far-fetched wrong candidates, which are most
 _RISING = ("voters", "voter_share", "support", "best_trust", "best_standing", "best_score", "span_lead")
@@ -52,42 +53,51 @@ def _filler(parts: Sequence[Examples]) -> np.ndarray:
     return keys[(seen >= 10) & (np.bincount(place, right) < 0.1 * seen)]
 
 
-def cascades(names: Sequence[str], registries: Sequence[str]) -> dict[int, Cascade]:
-    """One without each fold, and one of all. None has trees for outside members yet."""
-    parts, folds = [examples(name) for name in names], (*range(FOLDS), ALL)
-    networks = {fold: _network(parts, fold, 96, 7) for fold in folds}
-    plain = [replace(part, grade=(part.grade != WRONG) * 1) for part in map(examples, registries)]
-    registry, columns = _network(plain, ALL, 16, 8), []
+class Stages(NamedTuple):
+    network: Network
+    tallies: Tallies
+    trees: Trees
+
+
+def stages_of(parts: Sequence[Examples], folds: Sequence[int]) -> dict[int, Stages]:
+    """The stages that judge the built-in members' candidates, fitted without each of `folds` in turn."""
+    networks, columns = {fold: _network(parts, fold, 96, 7) for fold in folds}, []
     for part in parts:
         grades = np.empty((len(part.pool), 3))
-        for k in range(FOLDS):
-            grades[part.fold == k] = networks[k].outputs(
-                part.table[part.fold == k], part.titles[part.fold == k]
-            )
-        odds = stages.first_odds(grades)
+        for k, rows in ((k, part.fold == k) for k in range(FOLDS)):
+            grades[rows] = networks[k].outputs(part.table[rows], part.titles[rows])
+        odds, keys = stages.first_odds(grades), part.pool.tables[WORD_KEYS.name]
         rows = (odds > HOPELESS).nonzero()[0]
-        table, keys = (
-            stages.contest_table(part.pool, rows, part.table, grades),
-            part.pool.tables[WORD_KEYS.name],
-        )
+        table = stages.contest_table(part.pool, rows, part.table, grades)
         weight = part.weight * np.where(part.grade == OPTIONAL, QUALIFIER_WORTH, 1)
         columns.append((table, *(column[rows] for column in (keys, odds, part.grade, part.fold, weight))))
     table, keys, odds, grade, fold, weight = map(np.concatenate, zip(*columns, strict=True))
-    correct, filler = grade != WRONG, _filler([examples(name) for name in FORMS if name in names])
+    correct = grade != WRONG
 
     def tallies(*without: int) -> Tallies:
         rows = ~np.isin(fold, without) & (grade != OPTIONAL)
         return Tallies.of(keys[rows], correct[rows], sigmoid(odds[rows]))
 
-    def fitted(without: int) -> Cascade:
+    def fitted(without: int) -> Stages:
         rates, rows = np.zeros((len(table), 3 * keys.shape[1]), np.float32), fold != without
         for k in set(range(FOLDS)) - {without}:
             rates[fold == k] = tallies(k, without).table(keys[fold == k])
         trees = fit_trees(np.hstack([table, rates])[rows], correct[rows], weight[rows], odds[rows], 100)
-        digest = shipped_encoder().digest
-        return Cascade(COLUMNS, digest, networks[without], registry, tallies(without), filler, trees, trees)
+        return Stages(networks[without], tallies(without), trees)
 
     return {without: fitted(without) for without in folds}
+
+
+def cascades(names: Sequence[str], registries: Sequence[str]) -> dict[int, Cascade]:
+    """One without each fold, and one of all. None has trees for outside members yet."""
+    plain = [replace(part, grade=(part.grade != WRONG) * 1) for part in map(examples, registries)]
+    registry, digest = _network(plain, ALL, 16, 8), shipped_encoder().digest
+    filler = _filler([examples(name) for name in FORMS if name in names])
+    fitted = stages_of([examples(name) for name in names], (*range(FOLDS), ALL))
+    return {
+        fold: Cascade(COLUMNS, digest, network, registry, tallies, filler, trees, trees)
+        for fold, (network, tallies, trees) in fitted.items()
+    }
 
 
 def _outside_pools(names: Sequence[str], fold: int) -> Iterator[tuple[Pool, float, bool]]:

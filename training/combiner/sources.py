@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from rysann import Document, Vocabulary
+from rysann import Annotator, Document, Vocabulary
 from training.combiner.paraphrases import HPO, finding_lists, thinned, vocabulary_of
 from training.combiner.transfer import transferred
 from training.datasets import CRAFT, DATA, SETS, Dataset
@@ -18,6 +19,7 @@ LABELS = Path(__file__).parents[1] / "labels"
 FORMS = ("criteria", "questions")
 PASSAGES, PASSAGE_CHARACTERS = 120, 1000
 EFO = Dataset("", "efo.obo.gz")
+DISEASES = replace(EFO, roots=("EFO:0000408",))
 
 
 @dataclass(frozen=True)
@@ -86,8 +88,8 @@ def abstracts(nested: bool) -> list[Document]:
     """GSC+ labels mentions inside mentions too. Unless those are asked for, they are optional."""
     documents = []
     for item in SETS["gsc"].split("train"):
-        spans = {(m.start or 0, m.end or 0) for m in item.mentions}
-        inner = {(a, b) for a, b in spans for c, d in spans if c <= a and b <= d and d - c > b - a}
+        spans = {(m.start, m.end) for m in item.mentions}
+        inner = {span for span in spans for other in spans if _is_inside(span, other)}
         outer = [[m.concept_id] for m in item.mentions if nested or (m.start, m.end) not in inner]
         documents.append(labelled(item.id, item.text, item.id, outer, sorted(item.concepts or ())))
     return documents
@@ -107,6 +109,27 @@ def paraphrased() -> list[Document]:
         labelled(str(n), text, str(n), [[c.id] for c in some], [id for c in some for id in c.parents])
         for n, (text, some) in enumerate(finding_lists())
     ]
+
+
+def _is_inside(span: tuple[Any, ...], other: tuple[Any, ...]) -> bool:
+    return span != other and other[0] <= span[0] and span[1] <= other[1]
+
+
+def with_inner_names(source: Source) -> Source:
+    """The labels that `--nested` asks for: a name inside a required one is required too."""
+
+    def documents() -> Iterator[Document]:
+        annotator = Annotator(source.vocabulary(), nested=True)
+        items = source.documents()[::2]
+        found = {id: list(own) for id, own in groupby(annotator.annotate(items), lambda each: each.doc_id)}
+        for item in items:
+            own, wanted = found.get(item.id, []), frozenset().union(*item.required)
+            outer = [(each.start, each.end) for each in own if each.concept_id in wanted]
+            inner = {each.concept_id for each in own if any(_is_inside(each[1:3], span) for span in outer)}
+            groups = [*map(sorted, item.required), *([id] for id in sorted(inner - wanted))]
+            yield labelled(item.id, item.text, item.form, groups, sorted(item.optional))
+
+    return replace(source, documents=lambda: list(documents()), nested=True)
 
 
 @cache
@@ -143,13 +166,16 @@ SOURCES = {
     "joined": Source(NCIT, lambda: joined(coded("criteria") + coded("questions"))[::3], 0.5, FORMS),
     "hpo": Source(HPO.vocabulary, partial(recoded, HPO), 1, FORMS),
     "efo": Source(EFO.vocabulary, lambda: recoded(EFO)[::2], 0.5, FORMS),
+    "diseases": Source(DISEASES.vocabulary, partial(recoded, DISEASES), 1, FORMS),
+    "diseases joined": Source(DISEASES.vocabulary, lambda: joined(recoded(DISEASES)), 0.5, FORMS),
     "hpo joined": Source(HPO.vocabulary, lambda: joined(recoded(HPO)), 0.5, FORMS),
-    "paraphrases": Source(thinned, paraphrased, 0.5, ()),
+    "paraphrases": Source(thinned, paraphrased, 0.3, ()),
     "gsc": Source(SETS["gsc"].vocabulary, partial(abstracts, False), 3, ("gsc",)),
     "gsc nested": Source(SETS["gsc"].vocabulary, partial(abstracts, True), 3, ("gsc",), nested=True),
-    **{name: Source(CRAFT[name].vocabulary, partial(passages, name), 0.3, (name,)) for name in CRAFT},
+    **{name: Source(CRAFT[name].vocabulary, partial(passages, name), 1, (name,)) for name in CRAFT},
     **{f"{size} concepts": _small(size) for size in (3, 5, 8, 12, 20, 50, 150, 600)},
 }
+SOURCES |= {f"{name} nested": with_inner_names(SOURCES[name]) for name in ("hpo joined", "paraphrases")}
 _LINEUPS = (
     ("rysann",),
     ("rysann", "stems"),

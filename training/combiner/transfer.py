@@ -1,5 +1,6 @@
 """Labels carried from one vocabulary to another, so that the combiner also meets narrow vocabularies."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -21,14 +22,17 @@ def transferred(
     """For each item, the required groups and the optional ids in the target."""
 
     @cache
-    def names(vocabulary: Vocabulary, id: str) -> set[tuple[str, ...]]:
+    def names(vocabulary: Vocabulary, id: str) -> set[frozenset[str]]:
         concept = vocabulary.concept(id)
-        words = (name.replace("-", " ").split() for name in (concept.name, *concept.synonyms))
-        return {tuple(sorted(map(normal, name))) for name in words}
+        return set(map(_words, (concept.name, *concept.synonyms)))
 
     @cache
     def vector(name: str) -> np.ndarray:
         return shipped_encoder().encode([name])
+
+    def is_akin(name: str, wanted: str) -> bool:
+        """A name that only adds words means something else: radiation is no radiation injury."""
+        return not _words(name) > _words(wanted) and cosines(vector(name), vector(wanted))[0] > _ALIKE
 
     ours, theirs = _candidates(items, source), _candidates(items, target)
     for item in items:
@@ -53,9 +57,7 @@ def transferred(
             optional += [
                 other.concept_id
                 for other in theirs[item.id] * (not same)
-                if any(
-                    _overlap(other, f) and cosines(vector(other.name), vector(f.name)) > _ALIKE for f in said
-                )
+                if any(_overlap(other, found) and is_akin(other.name, found.name) for found in said)
             ]
         yield groups, optional
 
@@ -66,6 +68,10 @@ def _candidates(items: Sequence[Document], vocabulary: Vocabulary) -> dict[str, 
     for mention in annotations_at(pool, best_mentions(pool, np.arange(len(pool))), np.ones(len(pool))):
         found[mention.doc_id].append(mention)
     return found
+
+
+def _words(name: str) -> frozenset[str]:
+    return frozenset(map(normal, re.findall(r"\w+", name)))
 
 
 def _is_read(mention: Annotation) -> bool:

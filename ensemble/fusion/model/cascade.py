@@ -24,8 +24,8 @@ from ensemble.members.protocol import Learner
 from rysann.arrays import locate, run_starts
 
 WRONG, OPTIONAL, REQUIRED = range(3)
-# A qualifier is worth a tenth of a main code, so one is given only when it is nearly certain.
-QUALIFIER_WORTH = 0.1
+# A qualifier is worth a fraction of a main code, so one is given only when it is nearly certain.
+QUALIFIER_WORTH = 0.15
 HOPELESS = -4.5  # log odds below which the trees are not asked
 RECALLED_ODDS = -3.0  # nothing is known here of a candidate that was only recalled
 _NAMED = 0.7  # the least probability for an item that is exactly a name
@@ -79,10 +79,7 @@ class Cascade:
             odds = columns["own_odds"] + self.outside.output(outside_table(columns, table, grades))
             odds[(columns["misread"] > 0) & ~columns["proposed"]] = UNSEEN
         else:
-            odds = first_odds(grades)
-            rows = (odds > HOPELESS).nonzero()[0]
-            rates = self.tallies.table(pool.tables[WORD_KEYS.name][rows])
-            odds[rows] += self.trees.output(np.hstack([contest_table(pool, rows, table, grades), rates]))
+            odds = settled_odds(pool, table, grades, self.tallies, self.trees)
         main, vouched = grades[:, REQUIRED] - grades[:, OPTIONAL], np.zeros(len(pool))
         np.maximum.at(vouched, pool.candidate, pool.hits.details[:, DETAILS.index("assured")])
         named = self._named_items(pool, odds)
@@ -117,6 +114,16 @@ def inputs(pool: Pool, columns: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray
 
 def first_odds(grades: np.ndarray) -> np.ndarray:
     return np.logaddexp(grades[:, REQUIRED], grades[:, OPTIONAL] + np.log(QUALIFIER_WORTH)) - grades[:, WRONG]
+
+
+def settled_odds(
+    pool: Pool, table: np.ndarray, grades: np.ndarray, tallies: Tallies, trees: Trees
+) -> np.ndarray:
+    odds = first_odds(grades)
+    rows = (odds > HOPELESS).nonzero()[0]
+    rates = tallies.table(pool.tables[WORD_KEYS.name][rows])
+    odds[rows] += trees.output(np.hstack([contest_table(pool, rows, table, grades), rates]))
+    return odds
 
 
 def contest_table(pool: Pool, rows: np.ndarray, table: np.ndarray, grades: np.ndarray) -> np.ndarray:
