@@ -1,31 +1,62 @@
-"""The ensemble's F1 on the test splits: `python -m benchmarks.accuracy [PART...] [--sets SET...]`.
+"""The ensemble's accuracy: `python -m benchmarks.accuracy [PART...] [--sets SET...]`.
 
-It prints the tables of docs/accuracy.md, in about twenty minutes. It is for reporting, not for development.
+It prints the tables of docs/accuracy.md, with targets in brackets. All parts but `labels` read the test
+splits, so it is for reporting and not for development.
 """
 
 import argparse
 import logging
+import random
+import re
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ensemble import Ensemble, Member
+from ensemble import Ensemble, Member, Model
 from ensemble.ensemble import candidates_of
-from ensemble.evaluation import evaluate
+from ensemble.evaluation import Scores, evaluate
 from ensemble.fusion.policy import decide
 from ensemble.fusion.training.labels import gold_labels
 from ensemble.fusion.training.train import drawn_labels
-from ensemble.members.registry import BUILT_IN
-from rysann import Annotation, Annotator, Document
+from ensemble.members.registry import MATCHERS
+from rysann import Annotation, Annotator, Document, Vocabulary
+from rysann.vocabulary.vocabulary import concept_cards, index_of
+from training.combiner.examples import examples, examples_of
 from training.combiner.recipe import held_out
+from training.combiner.sources import FORMS, SOURCES
+from training.combiner.validation import cross_validated
 from training.datasets import CRAFT, SETS
 
 JUDGED, TP_RATIO, SEEDS = {"gsc": 100}, 0.4, 3
+TARGETS = {
+    "No labels": {"criteria": 0.75, "questions": 0.72, "ncbi": 0.74, "gsc": 0.74},
+    "Usable unedited": {"criteria": 0.5, "questions": 0.52},
+    "Required concepts among the candidates": dict.fromkeys(FORMS, 0.92),
+    "No labels, --nested": {"gsc": 0.78},
+    "Judged candidates": {"ec": 0.32, "qa": 0.46},
+    "All labels": {"ec": 0.45, "qa": 0.69, "ncbi": 0.84, "gsc": 0.78},
+}
 Row = tuple[str, float]
+
+
+@dataclass
+class RandomAnnotator:
+    """Gives any concept and any score to one word in ten."""
+
+    vocabulary: Vocabulary
+    name: str = "random"
+
+    def annotate(self, documents: Sequence[Document]) -> Iterator[Annotation]:
+        ids = concept_cards(index_of(self.vocabulary), np.arange(len(self.vocabulary)))[0]
+        for document in documents:
+            draw = random.Random(document.text)
+            for word in re.finditer(r"\w+", document.text):
+                if draw.random() < 0.1:
+                    yield Annotation(document.id, *word.span(), word[0], draw.choice(ids), draw.random())
 
 
 @cache
@@ -38,54 +69,74 @@ def tools(name: str, split: str) -> Sequence[Member]:
     return SETS[name].tools(documents(name, split))
 
 
-def untrained(name: str, with_tools: bool = False, **settings: Any) -> Ensemble:
-    """The default ensemble, with a combiner that has not seen this benchmark."""
-    outputs = tools(name, "train") if with_tools else ()
-    return Ensemble(SETS[name].vocabulary(), tools=outputs, model=held_out(name), **settings)
+def untrained(name: str, **settings: Any) -> Ensemble:
+    return Ensemble(SETS[name].vocabulary(), **settings)
 
 
-def judged(name: str, seed: int, with_tools: bool = False) -> Ensemble:
+def unlabelled(items: Sequence[Document]) -> list[Document]:
+    return [Document(item.id, item.text, item.form) for item in items]
+
+
+def judged(name: str, model: Model | None = None) -> float:
     """Trained on judgements of unlabelled text, so no other label can reach the model."""
-    ensemble = untrained(name, with_tools)
-    pool = candidates_of(ensemble, documents(name, "train"))
-    drawn = drawn_labels(pool, gold_labels(pool), JUDGED.get(name, 200), TP_RATIO, seed, voted_only=True)
-    pairs = pool.pairs()
-    judgements = {pairs[row]: bool(correct) for row, correct in zip(drawn.rows, drawn.correct, strict=True)}
-    ensemble.fit(
-        [replace(item, concepts=None, mentions=()) for item in pool.documents], judgements, seed=seed
-    )
-    return ensemble
+    pool, runs = candidates_of(untrained(name), documents(name, "train")), []
+    pairs, gold = pool.pairs(), gold_labels(pool)
+    for seed in range(SEEDS):
+        drawn = drawn_labels(pool, gold, JUDGED.get(name, 200), TP_RATIO, seed, voted_only=True)
+        judgements = {pairs[row]: bool(right) for row, right in zip(drawn.rows, drawn.correct, strict=True)}
+        (ensemble := untrained(name, model=model)).fit(unlabelled(pool.documents), judgements, seed=seed)
+        runs.append(scores(name, ensemble).f1)
+    return float(np.mean(runs))
 
 
 @cache
-def trained(
-    name: str, with_tools: bool = False, members: tuple[str, ...] = tuple(BUILT_IN), **settings: Any
-) -> tuple[Ensemble, float]:
-    ensemble, clock = untrained(name, with_tools, members=members), time.process_time()
-    ensemble.fit(documents(name, "train"), **settings)
+def trained(name: str) -> tuple[Ensemble, float]:
+    ensemble, clock = untrained(name), time.process_time()
+    ensemble.fit(documents(name, "train"))
     return ensemble, time.process_time() - clock
 
 
-def answers(name: str, ensemble: Ensemble) -> list[Annotation]:
-    runner = ensemble.with_tools(tools(name, "test")) if ensemble.tools else ensemble
-    return runner.annotate([replace(item, concepts=None, mentions=()) for item in documents(name, "test")])
+def scores(name: str, ensemble: Ensemble, level: str = "concept") -> Scores:
+    test = documents(name, "test")
+    return evaluate(ensemble.annotate(unlabelled(test)), test, ensemble.vocabulary, level=level)
 
 
-def f1(name: str, found: Ensemble | list[Annotation], level: str = "concept") -> float:
-    found = answers(name, found) if isinstance(found, Ensemble) else found
-    return evaluate(found, documents(name, "test"), SETS[name].vocabulary(), level=level).f1
+def shipped(name: str) -> Iterator[Row]:
+    yield "The core alone", scores(name, untrained(name, members=["rysann"])).f1
+    yield "No labels", (found := scores(name, untrained(name))).f1
+    yield from (("Precision", found.precision), ("Recall", found.recall), ("Usable unedited", found.usable))
+    pool = candidates_of(untrained(name), documents(name, "test"))
+    every = [Annotation(doc_id, None, None, "", id, 1) for doc_id, id in pool.pairs()]
+    yield (
+        "Required concepts among the candidates",
+        evaluate(every, pool.documents, pool.setup.vocabulary).recall,
+    )
+    yield "No labels, --nested", scores(name, untrained(name, nested=True)).f1
+    guesser = RandomAnnotator(SETS[name].vocabulary())
+    yield "With a random annotator", scores(name, untrained(name, tools=[guesser])).f1
+    if name not in FORMS:
+        yield "With the tools", scores(name, untrained(name, tools=tools(name, "test"))).f1
+        with_both = untrained(name, tools=[*tools(name, "test"), guesser])
+        yield "With the tools and a random annotator", scores(name, with_both).f1
+        (agreed := untrained(name, tools=tools(name, "train"))).fit(unlabelled(documents(name, "train")))
+        yield "With the tools, weighed by agreement", scores(name, agreed.with_tools(tools(name, "test"))).f1
 
 
-def headline(name: str) -> Iterator[Row]:
-    yield "The core alone", f1(name, Ensemble(SETS[name].vocabulary(), members=["rysann"]))
-    for with_tools, suffix in ((False, ""), (True, ", with tools")):
-        yield f"No labels{suffix}", f1(name, untrained(name, with_tools))
-        runs = [f1(name, judged(name, seed, with_tools)) for seed in range(SEEDS)]
-        yield f"Judged candidates{suffix}", float(np.mean(runs))
-        yield f"All labels{suffix}", f1(name, trained(name, with_tools)[0])
-    yield "No labels, --nested", f1(name, untrained(name, nested=True))
-    yield "CPU seconds to train on all labels", trained(name, False)[1]
-    yield "Calibration error, all labels", calibration_error(name, trained(name, False)[0])
+def training(name: str) -> Iterator[Row]:
+    if name not in FORMS:
+        yield "Judged candidates", judged(name)
+        yield "All labels", scores(name, trained(name)[0]).f1
+        yield "Calibration error, all labels", calibration_error(name, trained(name)[0])
+        yield "CPU seconds to train on all labels", trained(name)[1]
+
+
+def unseen(name: str) -> Iterator[Row]:
+    """The shipped combiner refitted without the set. It has never seen NCBI Disease."""
+    if name in ("ec", "qa", "gsc"):
+        yield "Refitted: no labels", scores(name, untrained(name, model=held_out(name))).f1
+        with_tools = untrained(name, model=held_out(name), tools=tools(name, "test"))
+        yield "Refitted: with the tools", scores(name, with_tools).f1
+        yield "Refitted: judged candidates", judged(name, held_out(name))
 
 
 def calibration_error(name: str, ensemble: Ensemble) -> float:
@@ -97,12 +148,23 @@ def calibration_error(name: str, ensemble: Ensemble) -> float:
 
 
 def ablations(name: str) -> Iterator[Row]:
-    for member in BUILT_IN:
-        rest = tuple(other for other in BUILT_IN if other != member)
-        if member != "reuse":
-            yield f"No labels, without {member}", f1(name, untrained(name, members=rest))
-        yield f"All labels, without {member}", f1(name, trained(name, False, rest)[0])
-    yield "All labels, without the basic score", f1(name, trained(name, basic_score="none")[0])
+    for member in MATCHERS:
+        rest = [other for other in MATCHERS if other != member]
+        yield f"No labels, without {member}", scores(name, untrained(name, members=rest)).f1
+
+
+def labels(name: str) -> Iterator[Row]:
+    """The learning curve, in cross-validation on the training labels."""
+    for step in (8, 4, 2, 1) if name in FORMS else ():
+        yield f"1/{step} of the labels", _curve(step)[FORMS.index(name)]
+
+
+@cache
+def _curve(step: int) -> list[float]:
+    fewer = [
+        replace(SOURCES[name], documents=lambda n=name: SOURCES[n].documents()[::step]) for name in FORMS
+    ]
+    return list(cross_validated(list(map(examples_of, fewer)), list(map(examples, FORMS))))
 
 
 def mentions(name: str) -> Iterator[Row]:
@@ -111,24 +173,27 @@ def mentions(name: str) -> Iterator[Row]:
         for label, annotator in (
             ("paper preset", Annotator(vocabulary, preset="paper")),
             ("the core alone", Annotator(vocabulary)),
-            ("no labels", Ensemble(vocabulary, model=held_out(name))),
+            ("no labels", Ensemble(vocabulary)),
         ):
-            yield (
-                f"Mentions, {label}",
-                evaluate(annotator.annotate(articles), articles, vocabulary, level="mention").f1,
-            )
+            found = annotator.annotate(articles)
+            yield f"Mentions, {label}", evaluate(found, articles, vocabulary, level="mention").f1
     elif any(item.mentions for item in documents(name, "train")):
         for label, ensemble in (
-            ("paper preset", Ensemble(SETS[name].vocabulary(), preset="paper")),
-            ("the core alone", Ensemble(SETS[name].vocabulary(), members=["rysann"])),
+            ("paper preset", untrained(name, preset="paper")),
+            ("the core alone", untrained(name, members=["rysann"])),
             ("no labels", untrained(name)),
-            ("all labels", trained(name, False)[0]),
+            ("all labels", trained(name)[0]),
         ):
-            yield f"Mentions, {label}", f1(name, ensemble, "mention")
+            yield f"Mentions, {label}", scores(name, ensemble, "mention").f1
+
+
+def cell(label: str, name: str, figure: float | None) -> str:
+    target = TARGETS.get(label, {}).get(name)
+    return "" if figure is None else f"{figure:.3f}" + (f" ({target})" if target else "")
 
 
 def main() -> None:
-    parts = {"headline": headline, "mentions": mentions, "ablations": ablations}
+    parts = {part.__name__: part for part in (shipped, training, unseen, ablations, mentions, labels)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--sets", nargs="+", default=[*SETS, *CRAFT], choices=[*SETS, *CRAFT])
@@ -139,7 +204,7 @@ def main() -> None:
         columns = {name: column for name in names if (column := dict(parts[part](name)))}
         print("", "| | " + " | ".join(columns) + " |", "|---" * (len(columns) + 1) + "|", sep="\n")
         for label in dict.fromkeys(label for column in columns.values() for label in column):
-            cells = (f"{column[label]:.3f}" if label in column else "" for column in columns.values())
+            cells = (cell(label, name, column.get(label)) for name, column in columns.items())
             print(f"| {label} | " + " | ".join(cells) + " |", flush=True)
 
 

@@ -7,7 +7,7 @@ similarities and vectors. It needs onnxruntime, `tokenizers<1` and huggingface_h
 import argparse
 import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,19 +15,15 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from ensemble.evaluation import evaluate
 from ensemble.fusion.features.candidates import Candidates
 from ensemble.fusion.model import cascade as stages
-from ensemble.fusion.model.classifiers import sigmoid
-from ensemble.fusion.policy import Decision
 from ensemble.fusion.pool import Pool
-from ensemble.fusion.selection import outermost
 from ensemble.members.hits import Hits, new_hits
 from ensemble.members.meaning.encoder import LENGTH
 from rysann.caches import cache_path
-from training.combiner.examples import COLUMNS, FOLDS, Examples, examples, fold_of, grades_of
-from training.combiner.recipe import THRESHOLD, stages_of
+from training.combiner.examples import COLUMNS, Examples, examples, fold_of, grades_of
 from training.combiner.sources import FORMS
+from training.combiner.validation import cross_validated
 
 MODEL, NEAREST, LEAST, COMPONENTS = "Xenova/all-MiniLM-L6-v2", 3, 0.65, 128
 
@@ -105,18 +101,6 @@ def with_transformer(part: Examples, transformer: Transformer, names: np.ndarray
     return replace(part, pool=pool, table=table, titles=titles, grade=grades_of(pool), fold=fold)
 
 
-def cross_validated(parts: Sequence[Examples]) -> Iterator[float]:
-    fitted = stages_of(parts, range(FOLDS))
-    for part in parts:
-        chance = np.zeros(len(part.pool))
-        for fold, (network, tallies, trees) in fitted.items():
-            grades = network.outputs(part.table, part.titles)
-            odds = stages.settled_odds(part.pool, part.table, grades, tallies, trees)
-            chance += sigmoid(odds) * (part.fold == fold)
-        found = Decision(part.pool, chance, outermost(part.pool, chance, THRESHOLD)).annotations()
-        yield evaluate(found, part.pool.documents, part.pool.setup.vocabulary).f1
-
-
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     logging.disable(logging.WARNING)
@@ -132,7 +116,10 @@ def main() -> None:
         ),
         ("Its vectors of names too", wider),
     ):
-        print(f"| {label} | " + " | ".join(f"{f1:.3f}" for f1 in cross_validated(chosen)) + " |", flush=True)
+        print(
+            f"| {label} | " + " | ".join(f"{f1:.3f}" for f1 in cross_validated(chosen, chosen)) + " |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -56,7 +56,10 @@ def grades_of(pool: Pool) -> np.ndarray:
 
 @cache
 def examples(name: str) -> Examples:
-    source = (SOURCES | REGISTRY)[name]
+    return examples_of((SOURCES | REGISTRY)[name])
+
+
+def examples_of(source: Source) -> Examples:
     pool = pool_of(source, source.documents())
     fold = np.array([fold_of(document) for document in pool.documents])[pool.document]
     return Examples(pool, *inputs(pool, COLUMNS), grades_of(pool), fold, source.weight)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ensemble import Ensemble
 from ensemble.ensemble import candidates_of
+from ensemble.fusion.features.backing import is_clever
 from ensemble.fusion.features.columns import features
 from ensemble.fusion.model.cascade import REQUIRED
 from ensemble.fusion.model.classifiers import sigmoid
@@ -20,9 +21,9 @@ from training.datasets import Dataset
 
 _CHARACTERS = 3500  # of text that one line-up of annotators reads
 _JARGON = 0.15  # the share of texts in which a finding gets a name that only some outsiders know
-_KINDS = {"dictionary": 0.5, "informed": 0.25, "random": 0.2, "guessing": 0.05}
-# Kinds of match that most dictionaries miss, so that their silence says little.
-_CLEVER = ("rearranged", "reworded", "redefined", "skipped", "coordinated", "spelled_out", "respelled")
+_KINDS = ("dictionary", "informed", "random", "guessing")
+# Most tools look names up. Were an informed one in nearly every line-up, a full vote would pass for proof.
+_MIXES = ((0.85, 0, 0.12, 0.03), (0.85, 0, 0.12, 0.03), (0.3, 0.4, 0.25, 0.05), (0.1, 0.6, 0.25, 0.05))
 
 
 def with_real_tools(
@@ -44,9 +45,7 @@ def with_made_up_tools(
     for numbers in np.split(np.arange(len(documents)), np.diff(turn).nonzero()[0] + 1):
         pool, known = whole.subset(numbers), jargon[np.isin(jargon.document, numbers)]
         known = replace(known, document=known.document - numbers[0])
-        kinds = random.choice(
-            list(_KINDS), random.choice([1, 1, 1, 2, 2, 3, 4, 6, 8]), p=list(_KINDS.values())
-        )
+        kinds = random.choice(_KINDS, random.choice([1, 1, 1, 2, 2, 3, 4, 6, 8]), p=random.choice(_MIXES))
         hits = [_annotator(kind, pool, known, random) for kind in kinds]
         # A user may also combine tools with no member of ours.
         if len(kinds) > 1 and random.random() < 0.15:
@@ -87,13 +86,12 @@ def _annotator(kind: str, pool: Pool, jargon: Hits, random: np.random.Generator)
         concept = random.integers(pool.index.header["concepts"], size=len(number))
         return new_hits(number, start, end, concept, random.random(len(number)) ** (random.random() < 0.7))
     best, noise = _best(pool), random.normal(size=len(pool))
-    column = features(pool, ["name_mention", "claimed", *_CLEVER])
-    clever = sum(column[name] for name in _CLEVER) > 0
+    column = features(pool, ["name_mention", "claimed"])
     if kind == "guessing":
         signal = noise - 1.2
     elif kind == "dictionary":
         nested = random.choice([0, 3])
-        plain = 1.4 - nested * column["claimed"] - random.uniform(0.5, 3) * clever
+        plain = 1.4 - nested * column["claimed"] - random.uniform(0.5, 3) * is_clever(pool)
         signal = noise + np.where(pool.spelled, plain, 8 * column["name_mention"] - 8.5)
     else:
         truth = np.array([0, 0.5, 1])[grades_of(pool)] - 0.6

@@ -88,15 +88,19 @@ def stages_of(parts: Sequence[Examples], folds: Sequence[int]) -> dict[int, Stag
     return {without: fitted(without) for without in folds}
 
 
+@cache
+def _stages_from(names: tuple[str, ...]) -> dict[int, Stages]:
+    return stages_of([examples(name) for name in names], (*range(FOLDS), ALL))
+
+
 def cascades(names: Sequence[str], registries: Sequence[str]) -> dict[int, Cascade]:
     """One without each fold, and one of all. None has trees for outside members yet."""
     plain = [replace(part, grade=(part.grade != WRONG) * 1) for part in map(examples, registries)]
     registry, digest = _network(plain, ALL, 16, 8), shipped_encoder().digest
     filler = _filler([examples(name) for name in FORMS if name in names])
-    fitted = stages_of([examples(name) for name in names], (*range(FOLDS), ALL))
     return {
         fold: Cascade(COLUMNS, digest, network, registry, tallies, filler, trees, trees)
-        for fold, (network, tallies, trees) in fitted.items()
+        for fold, (network, tallies, trees) in _stages_from(tuple(names)).items()
     }
 
 
@@ -121,7 +125,7 @@ def outside_trees(names: Sequence[str], by_fold: dict[int, Cascade]) -> Trees:
             if len(pool):
                 table, titles = stages.inputs(pool, COLUMNS)
                 columns, grade = backing(pool, by_fold[fold].own_odds(pool)), grades_of(pool)
-                table = stages.outside_table(columns, table, by_fold[fold].network.outputs(table, titles))
+                table = stages.outside_table(columns, by_fold[fold].network.outputs(table, titles))
                 easy = (columns["voters"] == 0) & (columns["own_odds"] < HOPELESS)
                 rows = (guided | ~columns["proposed"]) & (~easy | (random.random(len(pool)) < 0.1))
                 weight = share * np.where(grade == OPTIONAL, QUALIFIER_WORTH, 1) * np.where(easy, 10, 1)
@@ -134,7 +138,7 @@ def outside_trees(names: Sequence[str], by_fold: dict[int, Cascade]) -> Trees:
     # A first step from the odds of an unseen candidate would be enormous.
     settings = {
         "monotone_constraints": directions,
-        "feature_fraction": 0.5,
+        "feature_fraction": 0.7,
         "max_delta_step": 3,
         "num_leaves": 20,
     }

@@ -6,25 +6,25 @@ A member is judged by its other finds in the same document, so no result depends
 import numpy as np
 
 from ensemble.fusion.features.candidates import Block, Candidates, tabulated
+from ensemble.fusion.features.columns import features
 from ensemble.fusion.model.classifiers import sigmoid
 from ensemble.fusion.pool import Pool
 from ensemble.members.meaning.encoder import shipped_encoder
 from ensemble.members.misreadings import everyday_words, misread
 from rysann.arrays import offsets_of, pair_keys, ranges, reduce_ranges, run_offsets
 
+# Few of the candidate's own features are among them, so that a tool with nothing to say changes little.
+_OF_MATCH = (
+    *("rysann_vote", "claimed", "name_mention", "name_unsaid", "words", "letters", "capitals", "top_rarity"),
+    *("acronym", "trivial", "miscased", "breadth"),
+)
 BACKING = (
     *("own_odds", "proposed", "outsiders", "voters", "voter_share", "support", "silence", "best_trust"),
-    *(
-        "least_strays",
-        "best_standing",
-        "best_score",
-        "span_lead",
-        "taken",
-        "taken_wider",
-        "strange",
-        "everyday",
-    ),
+    *("least_strays", "best_standing", "best_score", "span_lead", "span_rivals", "taken", "taken_wider"),
+    *("strange", "everyday", "spelled", "clever", *_OF_MATCH),
 )
+# Kinds of match that most dictionaries miss, so that their silence says little.
+_CLEVER = ("rearranged", "reworded", "redefined", "skipped", "coordinated", "spelled_out", "respelled")
 UNSEEN = -7.0  # the odds of a candidate that no built-in member proposed
 
 
@@ -66,6 +66,9 @@ def backing(pool: Pool, odds: np.ndarray) -> dict[str, np.ndarray]:
     # Only a score from 0 to 1 can be read without knowing the member.
     readable = np.where((scores >= 0) & (scores <= 1), scores, 0.5 + standing / 2)
     return {
+        **features(pool, _OF_MATCH),
+        "spelled": pool.spelled,
+        "clever": is_clever(pool),
         "own_odds": odds,
         "proposed": proposed,
         "outsiders": np.full(len(pool), outside.sum()),
@@ -82,6 +85,11 @@ def backing(pool: Pool, odds: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
+def is_clever(pool: Pool) -> np.ndarray:
+    columns = features(pool, _CLEVER)
+    return np.any([columns[name] > 0 for name in _CLEVER], axis=0)
+
+
 def _standing(document: np.ndarray, score: np.ndarray) -> np.ndarray:
     """The share of a member's scores in a document that are no higher."""
     keys = pair_keys(document, np.unique(score, return_inverse=True)[1])
@@ -95,7 +103,8 @@ def _spans(pool: Pool, chance: np.ndarray, support: np.ndarray) -> dict[str, np.
     origins = offsets_of([len(item.text) + 1 for item in pool.documents])[pool.document]
     start, end = (origins + np.maximum(at[hit], 0) for at in (pool.hits.start, pool.hits.end))
     order = np.lexsort((-support, end, start))
-    offsets, lead = run_offsets(start[order], end[order]), np.empty(len(pool))
+    offsets, (lead, rivals) = run_offsets(start[order], end[order]), np.empty((2, len(pool)))
+    rivals[order] = np.add.reduceat(pool.spelled[order], offsets[:-1], dtype=float).repeat(np.diff(offsets))
     lead[order] = support[order] - support[order][offsets[:-1]].repeat(np.diff(offsets))
     likely = (chance > 0.1).nonzero()[0]
     bounds, places = ranges(start[likely], end[likely])
@@ -103,6 +112,7 @@ def _spans(pool: Pool, chance: np.ndarray, support: np.ndarray) -> dict[str, np.
     np.maximum.at(taken, places, chance[likely].repeat(np.diff(bounds)))
     return {
         "span_lead": lead,
+        "span_rivals": rivals - pool.spelled,
         "taken": reduce_ranges(np.maximum, taken, start, end) - chance,
         "taken_wider": np.maximum(taken[start - 1], taken[end]) * (end > start),
     }

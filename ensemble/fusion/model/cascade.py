@@ -76,7 +76,7 @@ class Cascade:
         grades = self.network.outputs(table, titles)
         if pool.tools:
             columns = backing(pool, self.own_odds(pool))
-            odds = columns["own_odds"] + self.outside.output(outside_table(columns, table, grades))
+            odds = columns["own_odds"] + self.outside.output(outside_table(columns, grades))
             odds[(columns["misread"] > 0) & ~columns["proposed"]] = UNSEEN
         else:
             odds = settled_odds(pool, table, grades, self.tallies, self.trees)
@@ -102,7 +102,7 @@ class Cascade:
             and self.tallies.sums.shape == (len(self.tallies.keys), 4)
             and self.filler.dtype == np.uint64
             and self.trees.fits(len(CONTEST) + len(GRADES) + width + 3 * len(WORD_KEYS.columns))
-            and self.outside.fits(len(BACKING) + len(GRADES) + width)
+            and self.outside.fits(len(BACKING) + len(GRADES))
         )
 
 
@@ -133,6 +133,6 @@ def contest_table(pool: Pool, rows: np.ndarray, table: np.ndarray, grades: np.nd
     return np.hstack(parts, dtype=np.float32)
 
 
-def outside_table(columns: dict[str, np.ndarray], table: np.ndarray, grades: np.ndarray) -> np.ndarray:
-    parts = (table_of(columns, BACKING, len(table)), first_odds(grades)[:, None], np.diff(grades), table)
+def outside_table(columns: dict[str, np.ndarray], grades: np.ndarray) -> np.ndarray:
+    parts = (table_of(columns, BACKING, len(grades)), first_odds(grades)[:, None], np.diff(grades))
     return np.hstack(parts, dtype=np.float32)

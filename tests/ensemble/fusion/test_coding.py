@@ -1,0 +1,74 @@
+"""What the shipped combiner gives with no labels, on real forms' vocabulary."""
+
+import pytest
+
+from ensemble import Ensemble
+from rysann import Document, Vocabulary
+from rysann.formats import read_documents
+
+
+@pytest.fixture(scope="module")
+def ncit(shared_data):
+    return Ensemble(Vocabulary.open(shared_data / "vocabularies" / "ncit.obo.gz"))
+
+
+def names(ensemble, text):
+    return {found.name.lower() for found in ensemble.annotate(text)}
+
+
+@pytest.mark.parametrize(
+    "text, wanted",
+    [
+        ("Patients with any other disease or disorder such as asthma", {"asthma", "disease or disorder"}),
+        ("Country of birth", {"birth country"}),
+        ("Interstitial lung disease (ILD)", {"interstitial lung disease"}),
+        ("Prefer not to answer", {"prefer not to answer"}),
+        ("Please enter the date you read this", {"date"}),
+        (
+            "Gout, psoriasis, epilepsy, glaucoma or asthma",
+            {"gout", "psoriasis", "epilepsy", "glaucoma", "asthma"},
+        ),
+    ],
+)
+def test_an_item_gets_what_a_curator_would_keep(ncit, text, wanted):
+    assert names(ncit, text) == wanted
+
+
+@pytest.mark.parametrize(
+    "text, word",
+    [
+        ("Time of dose (AM)", "leukemia"),
+        ("Did all of the pain go?", "leukemia"),
+        ("Non-compliance with treatment", "compliance"),
+        ("Non-smoker", "smoker"),
+    ],
+)
+def test_a_word_is_neither_an_acronym_nor_its_opposite(ncit, text, word):
+    assert not [name for name in names(ncit, text) if word in name.split() and "non" not in name]
+
+
+def test_filler_is_coded_only_as_an_answer(ncit):
+    assert names(ncit, "Other") == set()
+    assert names(ncit, Document("1", "Other", is_answer=True)) == {"other"}
+
+
+def test_a_qualifier_is_told_from_what_the_item_is_about(ncit):
+    roles = {found.name: found.role for found in ncit.annotate("History of severe asthma")}
+    assert roles.pop("asthma") == "main"
+    assert set(roles.values()) == {"qualifier"}
+
+
+@pytest.mark.parametrize("count", [4, 8, 16, 32])
+def test_items_get_about_the_same_codes_alone_and_in_a_paragraph(ncit, shared_data, count):
+    items = read_documents(shared_data / "forms" / "leipzig-ec-unlabelled.csv")[100 : 100 + count]
+    apart = {found.concept_id for found in ncit.annotate(items) if found.role == "main"}
+    text = " ".join(item.text.rstrip(".") + "." for item in items)
+    together = {found.concept_id for found in ncit.annotate(text) if found.role == "main"}
+    assert len(apart & together) >= 0.7 * len(apart | together)
+
+
+def test_what_is_known_of_filler_carries_over_to_other_ids(tmp_path):
+    words = ["Patient", "Other", "Asthma", "Specify", "With", "Please", "Any"]
+    (tmp_path / "terms.csv").write_text("id,name\n" + "".join(f"Z:{n},{w}\n" for n, w in enumerate(words)))
+    ensemble = Ensemble(tmp_path / "terms.csv")
+    assert names(ensemble, "Patients with asthma; if other, please specify") == {"asthma"}
