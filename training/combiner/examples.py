@@ -19,7 +19,7 @@ from training.combiner.sources import REGISTRY, SOURCES, Source
 FOLDS = 3
 _LEFT_OUT = {
     # They would make a text's length, or a place in it, count.
-    *("text_words", "found", "rank", "position", "first_sentence", "whole"),
+    *("text_words", "found", "position", "first_sentence", "whole"),
     # Our NCIt has these for only some concepts, so they would not carry over to a whole one.
     *("names", "degree", "children", "defined"),
     # Outside members have a stage of their own, and what is vouched for is not learnt.

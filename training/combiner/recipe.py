@@ -124,7 +124,7 @@ def outside_trees(names: Sequence[str], by_fold: dict[int, Cascade]) -> Trees:
         for pool, share, guided in _outside_pools(names, fold):
             if len(pool):
                 table, titles = stages.inputs(pool, COLUMNS)
-                columns, grade = backing(pool, by_fold[fold].own_odds(pool)), grades_of(pool)
+                columns, grade = backing(pool, by_fold[fold].own_odds(pool), {}), grades_of(pool)
                 table = stages.outside_table(columns, by_fold[fold].network.outputs(table, titles))
                 easy = (columns["voters"] == 0) & (columns["own_odds"] < HOPELESS)
                 rows = (guided | ~columns["proposed"]) & (~easy | (random.random(len(pool)) < 0.1))

@@ -1,7 +1,11 @@
 """What outside members say of a candidate, in terms that need no knowledge of any one of them.
 
-A member is judged by its other finds in the same document, so no result depends on the batch.
+A member is judged by its other finds in the same document and by what a model knows of it, so no result
+depends on the batch.
 """
+
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +17,7 @@ from ensemble.members.meaning.encoder import shipped_encoder
 from ensemble.members.misreadings import everyday_words, misread
 from rysann.arrays import offsets_of, pair_keys, ranges, reduce_ranges, run_offsets
 
-# Few of the candidate's own features are among them, so that a tool with nothing to say changes little.
+_MANY_STRAYS = 30.0
 _OF_MATCH = (
     *("rysann_vote", "claimed", "name_mention", "name_unsaid", "words", "letters", "capitals", "top_rarity"),
     *("acronym", "trivial", "miscased", "breadth"),
@@ -25,7 +29,21 @@ BACKING = (
 )
 # Kinds of match that most dictionaries miss, so that their silence says little.
 _CLEVER = ("rearranged", "reworded", "redefined", "skipped", "coordinated", "spelled_out", "respelled")
+# The columns for a tool that has nothing to say. Only the difference from them counts, so it changes nothing.
+UNHEARD = {"outsiders": 1.0, "least_strays": _MANY_STRAYS} | dict.fromkeys(
+    ("voters", "voter_share", "support", "silence", "best_trust", "best_standing", "best_score", "span_lead"),
+    0.0,
+)
 UNSEEN = -7.0  # the odds of a candidate that no built-in member proposed
+
+
+class Reliability(NamedTuple):
+    """A member's record, which counts as much as `finds` of its finds in the document at hand."""
+
+    precision: float = 0.5
+    recall: float = 0.5
+    strays: float = 0  # the share of its finds that no other member has
+    finds: float = 1
 
 
 def _mention(candidates: Candidates) -> dict[str, np.ndarray]:
@@ -45,7 +63,7 @@ def _mention(candidates: Candidates) -> dict[str, np.ndarray]:
 MENTION = Block("mention", ("strange", "everyday", "misread"), _mention)
 
 
-def backing(pool: Pool, odds: np.ndarray) -> dict[str, np.ndarray]:
+def backing(pool: Pool, odds: np.ndarray, known: Mapping[str, Reliability]) -> dict[str, np.ndarray]:
     """The columns BACKING and `misread`. `odds` are what the built-in members alone would give."""
     outside = pool.having(lambda member: not member.graded)
     votes, scores, document = pool.votes[:, outside], pool.scores[:, outside], pool.document
@@ -57,11 +75,12 @@ def backing(pool: Pool, odds: np.ndarray) -> dict[str, np.ndarray]:
 
     trust, strays, standing, reach = np.zeros((4, *votes.shape))
     for member, (voted, score) in enumerate(zip(votes.T, scores.T, strict=True)):
-        trust[:, member] = (others(voted * np.maximum(chance, 0.3 * company)) + 0.5) / (
-            others(voted * 1.0) + 1
-        )
-        strays[:, member] = others(voted * 1.0 * ~company)
-        reach[:, member] = (others(voted * chance) + 0.5) / (others(chance) + 1)
+        record = known.get(pool.tools[member], Reliability())
+        right, found = others(voted * np.maximum(chance, 0.3 * company)), others(voted * 1.0)
+        trust[:, member] = (right + record.finds * record.precision) / (found + record.finds)
+        strays[:, member] = others(voted * 1.0 * ~company) + record.finds * record.strays
+        covered = others(voted * chance) + record.finds * record.recall
+        reach[:, member] = covered / (others(chance) + record.finds)
         standing[voted, member] = _standing(document[voted], score[voted])
     # Only a score from 0 to 1 can be read without knowing the member.
     readable = np.where((scores >= 0) & (scores <= 1), scores, 0.5 + standing / 2)
@@ -77,7 +96,7 @@ def backing(pool: Pool, odds: np.ndarray) -> dict[str, np.ndarray]:
         "support": (votes * trust).sum(axis=1),
         "silence": (~votes * reach * trust).sum(axis=1),
         "best_trust": (votes * trust).max(axis=1),
-        "least_strays": np.where(votes, strays, 30).min(axis=1),
+        "least_strays": np.where(votes, strays, _MANY_STRAYS).min(axis=1),
         "best_standing": standing.max(axis=1),
         "best_score": (votes * readable).max(axis=1),
         **_spans(pool, chance, (votes * trust * (1 + standing)).sum(axis=1)),

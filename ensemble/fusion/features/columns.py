@@ -31,7 +31,7 @@ def features(
     }
 
 
-def table_of(columns: Mapping[str, np.ndarray], names: Sequence[str], rows: int) -> np.ndarray:
+def table_of(columns: Mapping[str, np.ndarray | float], names: Sequence[str], rows: int) -> np.ndarray:
     """Named columns side by side. One that is absent is 0."""
     table = np.zeros((len(names), rows), np.float32)
     for row, name in enumerate(names):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ensemble.fusion.features.candidates import Block, Candidates
-from rysann.arrays import interned, lexsort, owners, pair_keys, run_ranks
+from rysann.arrays import interned, owners, pair_keys
 
 _FACTS = ("names", "degree", "children", "defined")
 
@@ -27,16 +27,8 @@ def _kin(candidates: Candidates) -> dict[str, np.ndarray]:
     np.maximum.at(below, row[row >= 0], quality[child[row >= 0]])
     family = interned(pair_keys(pool.document[child], parent))[1]
     np.maximum.at(beside, child, np.bincount(family, quality[child])[family] - quality[child])
-    order = lexsort((-quality, pool.document))
-    rank = np.empty(len(pool))
-    rank[order] = run_ranks(pool.document[order])
-    return {
-        "parent_quality": above,
-        "child_quality": below,
-        "sibling_quality": beside,
-        "rank": np.log1p(rank),
-    }
+    return {"parent_quality": above, "child_quality": below, "sibling_quality": beside}
 
 
 CONCEPT = Block("concept", (*_FACTS, "title_words"), _concept)
-KIN = Block("kin", ("parent_quality", "child_quality", "sibling_quality", "rank"), _kin)
+KIN = Block("kin", ("parent_quality", "child_quality", "sibling_quality"), _kin)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ensemble.fusion.features.basic_score import LONGEST_QUESTION
 from ensemble.fusion.features.candidates import Block, Candidates
+from rysann.arrays import run_ranks
 from rysann.vocabulary.vocabulary import Vocabulary, source_positions
 
 _PROBES = ("age", "date", "day", "name", "number", "person", "result", "time", "type", "year")
@@ -15,7 +16,10 @@ def _retired(candidates: Candidates) -> dict[str, np.ndarray]:
     pool = candidates.pool
     short = np.diff(candidates.tokens.document_offsets)[pool.document] <= LONGEST_QUESTION
     crowded = short & _is_general(pool.setup.vocabulary)
-    return {"age": source_positions(pool.index, pool.concept), "crowded": crowded}
+    age, rank = source_positions(pool.index, pool.concept), np.empty(len(pool))
+    order = np.lexsort((age, -pool.quality[candidates.best], pool.document))
+    rank[order] = run_ranks(pool.document[order])
+    return {"age": age, "rank": np.log1p(rank), "crowded": crowded}
 
 
 @lru_cache(2)
@@ -23,4 +27,4 @@ def _is_general(vocabulary: Vocabulary) -> bool:
     return sum(bool(vocabulary.lookup(word)) for word in _PROBES) > len(_PROBES) / 2
 
 
-RETIRED = Block("retired", ("age", "crowded"), _retired)
+RETIRED = Block("retired", ("age", "rank", "crowded"), _retired)

@@ -4,13 +4,14 @@ A network grades each candidate as wrong, a qualifier or a main code. Trees then
 those that have a chance, and more trees weigh what outside members say.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import uuid4
 
 import numpy as np
 
-from ensemble.fusion.features.backing import BACKING, UNSEEN, backing
+from ensemble.fusion.features.backing import BACKING, UNHEARD, UNSEEN, Reliability, backing
 from ensemble.fusion.features.columns import features, table_of
 from ensemble.fusion.features.contest import CONTEST, PLACES, contest
 from ensemble.fusion.features.label_rates import WORD_KEYS, Tallies
@@ -53,7 +54,8 @@ class Cascade:
     filler: np.ndarray  # the keys of phrases that are nearly never a code, with their concepts' names
     trees: Trees
     outside: Trees
-    cache_key: str = field(default_factory=lambda: uuid4().hex)
+    reliability: Mapping[str, Reliability] = field(default_factory=dict)
+    cache_key: str = field(default_factory=lambda: uuid4().hex, init=False)
 
     def opinion(self, pool: Pool) -> Opinion:
         if self.cache_key not in pool.tables:
@@ -75,8 +77,11 @@ class Cascade:
         table, titles = inputs(pool, self.columns)
         grades = self.network.outputs(table, titles)
         if pool.tools:
-            columns = backing(pool, self.own_odds(pool))
-            odds = columns["own_odds"] + self.outside.output(outside_table(columns, grades))
+            columns = backing(pool, self.own_odds(pool), self.reliability)
+            heard, unheard = (
+                self.outside.output(outside_table(c, grades)) for c in (columns, columns | UNHEARD)
+            )
+            odds = columns["own_odds"] + heard - unheard * columns["proposed"]
             odds[(columns["misread"] > 0) & ~columns["proposed"]] = UNSEEN
         else:
             odds = settled_odds(pool, table, grades, self.tallies, self.trees)
@@ -100,6 +105,9 @@ class Cascade:
             self.network.fits(width, dimensions, 3)
             and self.registry.fits(width, dimensions, 2)
             and self.tallies.sums.shape == (len(self.tallies.keys), 4)
+            and all(
+                min(known) >= 0 and max(known[:3]) <= 1 <= known.finds for known in self.reliability.values()
+            )
             and self.filler.dtype == np.uint64
             and self.trees.fits(len(CONTEST) + len(GRADES) + width + 3 * len(WORD_KEYS.columns))
             and self.outside.fits(len(BACKING) + len(GRADES))
@@ -133,6 +141,6 @@ def contest_table(pool: Pool, rows: np.ndarray, table: np.ndarray, grades: np.nd
     return np.hstack(parts, dtype=np.float32)
 
 
-def outside_table(columns: dict[str, np.ndarray], grades: np.ndarray) -> np.ndarray:
+def outside_table(columns: Mapping[str, np.ndarray | float], grades: np.ndarray) -> np.ndarray:
     parts = (table_of(columns, BACKING, len(grades)), first_odds(grades)[:, None], np.diff(grades))
     return np.hstack(parts, dtype=np.float32)

@@ -16,7 +16,7 @@ from ensemble.members.memory import Memory
 
 TERM_COLUMN = "term."  # begins the columns of a model for whole terms, which ensemble/terms/ computes
 _FLOOR = 0.1  # the lowest score of a member that found the candidate
-OPINIONS = ("coder", "coder_main", "registry_gap", "coder_alone", "spelled")
+OPINIONS = ("coder", "coder_main", "registry_gap")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,15 +50,11 @@ class Combiner:
         columns = features(pool, self.columns, self.basic_score)
         for member in self.scaling:
             columns[f"score:{member}"] = self.scaled(pool, member)
-            columns[f"vote:{member}"] = np.isfinite(pool.scores[:, pool.members.index(member)])
-            columns[f"spelled vote:{member}"] = columns[f"vote:{member}"] & pool.spelled
         if self.prior:
             columns["prior"] = self.prior.prior_odds(pool)
         if self.coder and not set(OPINIONS).isdisjoint(self.columns):
             odds, main, registry = self.coder.opinion(pool)
             columns |= {"coder": odds, "coder_main": main, "registry_gap": registry - odds}
-            if "coder_alone" in self.columns:
-                columns |= {"coder_alone": self.coder.own_odds(pool), "spelled": pool.spelled}
         if self.tallies:
             columns.update(zip(TALLIES, self.tallies.table(tally_keys(pool)).T, strict=True))
         for member in RECALLED.keys() & pool.tables.keys():
@@ -94,7 +90,7 @@ class Combiner:
         return {*own, *(self.cascade.columns if self.cascade else ())}.difference(
             OPINIONS if self.coder else (),
             KNOWN,
-            (f"{kind}:{member}" for member in self.scaling for kind in ("score", "vote", "spelled vote")),
+            (f"score:{member}" for member in self.scaling),
             ["prior"] if self.prior else (),
             TALLIES if self.tallies else (),
             *(RECALLED.values() if self.memory else ()),

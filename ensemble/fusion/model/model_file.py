@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ensemble.fusion.features.backing import Reliability
 from ensemble.fusion.features.basic_score import BASIC_SCORES
 from ensemble.fusion.features.label_rates import Tallies
 from ensemble.fusion.model.cascade import Cascade
@@ -122,6 +123,7 @@ def _stored(combiner: Combiner, put: Callable[[np.ndarray], str]) -> dict[str, A
         and {
             "columns": cascade.columns,
             "vectors": cascade.vectors,
+            "reliability": cascade.reliability,
             "filler": put(cascade.filler),
             **{name: arrays(getattr(cascade, name)) for name in _CASCADE_PARTS},
         },
@@ -141,6 +143,8 @@ def _restored(stored: dict[str, Any], get: Callable[[str], np.ndarray], path: Pa
                 "this model is from a newer release: it needs other word vectors; upgrade rysann", path
             )
         parts: dict[str, Any] = {name: kind(**arrays(cascade[name])) for name, kind in _CASCADE_PARTS.items()}
+        known = cascade["reliability"].items()
+        parts["reliability"] = {name: Reliability(*map(float, record)) for name, record in known}
         cascade = Cascade(
             tuple(cascade["columns"]), cascade["vectors"], filler=get(cascade["filler"]), **parts
         )

@@ -128,7 +128,7 @@ def _only_agreement(pool: Pool, start: Model) -> bool:
     """With no labels at all, there is still something to learn about outside members."""
     unlabelled = all(document.concepts is None for document in pool.documents)
     return bool(
-        unlabelled and pool.tools and start._combiner.coder and PRESETS[pool.setup.preset].cut is None
+        unlabelled and pool.tools and start._combiner.cascade and PRESETS[pool.setup.preset].cut is None
     )
 
 

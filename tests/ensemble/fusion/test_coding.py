@@ -25,8 +25,8 @@ def names(ensemble, text):
         ("Prefer not to answer", {"prefer not to answer"}),
         ("Please enter the date you read this", {"date"}),
         (
-            "Gout, psoriasis, epilepsy, glaucoma or asthma",
-            {"gout", "psoriasis", "epilepsy", "glaucoma", "asthma"},
+            "Gout, psoriasis, anemia, glaucoma or asthma",
+            {"gout", "psoriasis", "anemia", "glaucoma", "asthma"},
         ),
     ],
 )
@@ -60,7 +60,9 @@ def test_a_qualifier_is_told_from_what_the_item_is_about(ncit):
 
 @pytest.mark.parametrize("count", [4, 8, 16, 32])
 def test_items_get_about_the_same_codes_alone_and_in_a_paragraph(ncit, shared_data, count):
-    items = read_documents(shared_data / "forms" / "leipzig-ec-unlabelled.csv")[100 : 100 + count]
+    items = read_documents(shared_data / "forms" / "leipzig-ec-unlabelled.csv", text_column="prop_value")[
+        100 : 100 + count
+    ]
     apart = {found.concept_id for found in ncit.annotate(items) if found.role == "main"}
     text = " ".join(item.text.rstrip(".") + "." for item in items)
     together = {found.concept_id for found in ncit.annotate(text) if found.role == "main"}

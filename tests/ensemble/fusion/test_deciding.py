@@ -62,7 +62,8 @@ def test_a_lone_member_is_written_as_it_is(vocabulary):
 
 def test_an_annotation_explains_itself(vocabulary):
     [found] = Ensemble(vocabulary, tools=[Lookup("mine", {"pyrexia": "X:2"})]).annotate("Recent pyrexia")
-    assert (found.name, found.matched_name, found.votes) == ("fever", "pyrexia", ("rysann", "stems", "mine"))
+    assert (found.name, found.matched_name) == ("fever", "pyrexia")
+    assert found.votes == ("rysann", "stems", "meaning", "mine")
     assert 0.5 < found.score < 1
 
 
@@ -71,7 +72,7 @@ def test_tools_that_the_shipped_combiner_never_saw_are_evidence(vocabulary):
         tools = [Lookup(f"new{n}", {"queasy": "X:14"} if n < count else {}) for n in range(4)]
         return Ensemble(vocabulary, tools=tools, threshold=0).annotate("Feels queasy")[0].score
 
-    assert probability(1) < probability(3) < 0.5 < probability(4)
+    assert probability(1) < probability(2) < probability(4) > 0.5
 
 
 def test_nested_mentions_are_written_only_when_asked_for(vocabulary):

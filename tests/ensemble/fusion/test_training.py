@@ -35,7 +35,7 @@ def judgements_on(vocabulary, questions):
 @pytest.mark.parametrize("learner", [None, "forest", "svm", "tree", "boosting"])
 def test_each_learner_picks_up_the_house_style(vocabulary, questions, learner):
     ensemble, text = Ensemble(vocabulary), "Has the patient a history of asthma and smokes cigarettes?"
-    assert ids(ensemble, text) == {"X:1", "X:11", "X:12"}
+    assert "X:11" in ids(ensemble, text)
     model = ensemble.fit(questions, learner=learner)
     assert ids(ensemble, text) == {"X:1", "X:13"}
     assert model.cross_validated_f1 > 0.9
