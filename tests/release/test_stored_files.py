@@ -10,6 +10,7 @@ import pytest
 from ensemble import Ensemble, annotate_to_file
 from rysann import Annotator, InputError, Parameters, Vocabulary
 from rysann.formats import Code, read_annotations, read_documents, read_judgements, write_form
+from rysann.vocabulary.vocabulary import index_of
 from tests.release.record import FORMS, INPUTS, MODELS, OUTPUTS, WRITTEN, long_input, review_page, tools_of
 
 FIELDS = (
@@ -54,19 +55,31 @@ def test_the_index_holds_every_concept(vocabulary):
     assert [vocabulary.concept(id).id for id in ("X:33", "MESH:D003920")] == ["X:3", "X:11"]
 
 
+def assert_models_as_released(ensemble, label):
+    """The release broke a tie in q5 by row. A fresh index breaks it by id, which moves some scores there."""
+    tied = {"q5"} if "concept.position" in index_of(ensemble.vocabulary).header["arrays"] else set()
+    found, rows = ensemble.annotate(QUESTIONS), expected(label)
+    assert {(each.doc_id, each.concept_id) for each in found} == {
+        (r["doc_id"], r["concept_id"]) for r in rows
+    }
+    assert_as_released(
+        [each for each in found if each.doc_id not in tied], [r for r in rows if r["doc_id"] not in tied]
+    )
+
+
 @pytest.mark.parametrize("name", [*MODELS, "review"])
 def test_a_model_gives_its_annotations(vocabulary, name):
     for label, threshold in ((name, None), (f"{name}, all", 0)):
         model = WRITTEN / f"{name}.model"
         ensemble = Ensemble(vocabulary, model=model, tools=tools_of(name), threshold=threshold)
-        assert_as_released(ensemble.annotate(QUESTIONS), expected(label))
+        assert_models_as_released(ensemble, label)
 
 
 @pytest.mark.parametrize("name", [*MODELS, "review"])
 def test_a_model_that_is_saved_again_gives_them_too(vocabulary, name, tmp_path):
     Ensemble(vocabulary, model=WRITTEN / f"{name}.model").model.save(tmp_path / "again.model")
     ensemble = Ensemble(vocabulary, model=tmp_path / "again.model", tools=tools_of(name), threshold=0)
-    assert_as_released(ensemble.annotate(QUESTIONS), expected(f"{name}, all"))
+    assert_models_as_released(ensemble, f"{name}, all")
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])

@@ -5,6 +5,7 @@ Real criteria rarely reword a finding, so alone they would teach that a near mis
 
 import csv
 import random
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,8 @@ from training.datasets import Dataset
 HPO = Dataset("", "hp.obo.gz")
 FINDINGS, MODIFIERS = "HP:0000118", ("HP:0012824", "HP:0012831")  # the modifiers are severity and laterality
 TEXTS = 1500
+_PART = re.compile(r"Abnormal (\w+(?: \w+)?) morphology")
+_PLACINGS = ("{}", "the {} was examined", "a picture of the {}", "near the {}", "left {}")
 
 
 @cache
@@ -48,10 +51,14 @@ def thinned() -> Vocabulary:
 
 
 def finding_lists() -> list[tuple[str, list[Concept]]]:
-    """Texts of one to three findings, some with a modifier or with their first word last."""
+    """Texts of one to three findings, some with a modifier or with their first word last.
+
+    Some also name a part of the body, which alone is no finding.
+    """
     chance = random.Random(0)
     findings = [concept for concept in _under(FINDINGS) if concept.synonyms and len(concept.name.split()) < 6]
     modifiers = [concept.name.lower() for concept in _under(*MODIFIERS) if concept.parents]
+    parts = [found[1] for concept in _under(FINDINGS) if (found := _PART.fullmatch(concept.name))]
 
     def worded(concept: Concept) -> str:
         words = chance.choice(concept.synonyms[::2] if chance.random() < 0.7 else [concept.name]).split()
@@ -62,7 +69,13 @@ def finding_lists() -> list[tuple[str, list[Concept]]]:
             words.insert(chance.randrange(min(2, len(words))), chance.choice(modifiers))
         return " ".join(words)
 
+    def text(some: list[Concept]) -> str:
+        phrases = list(map(worded, some))
+        if chance.random() < 0.3:
+            phrases.insert(
+                chance.randint(0, len(some)), chance.choice(_PLACINGS).format(chance.choice(parts))
+            )
+        return chance.choice([", ", ", ", " and ", " with ", ". "]).join(phrases)
+
     lists = [chance.sample(findings, chance.randint(1, 3)) for _ in range(TEXTS)]
-    return [
-        (chance.choice([", ", ", ", " and ", " with ", ". "]).join(map(worded, some)), some) for some in lists
-    ]
+    return [(text(some), some) for some in lists]
