@@ -68,7 +68,7 @@ function drawSpots(text, spots) {
   $("summary").textContent = `${count(spots.length, "spot")}, ${spots.filter(kept).length} annotated.${cut}`;
   const title = (name, className = "") => element("th", { scope: "col", className }, name[0].toUpperCase() + name.slice(1));
   const measures = Object.values(THRESHOLDS).map(({ measure }) => title(measure, "measure"));
-  const head = element("thead", {}, element("tr", {}, title("spot"), title("candidate"), measures, title("outcome")));
+  const head = element("thead", {}, element("tr", {}, title("spot"), title("candidate"), title("outcome"), measures));
   fill($("spots"), spots.length > 0 && head, [...groups.values()]);
 }
 
@@ -80,7 +80,7 @@ function group(spot) {
     );
     const concept = element("td", {}, candidate.name, " ", element("code", {}, candidate.concept_id));
     const result = element("td", {}, outcome(candidate, place));
-    return element("tr", { className: candidate.chosen ? "" : "out" }, place === 0 && words, concept, measures, result);
+    return element("tr", { className: candidate.chosen ? "" : "out" }, place === 0 && words, concept, result, measures);
   });
   return element("tbody", { tabIndex: -1 }, rows);
 }
