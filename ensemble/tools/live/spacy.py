@@ -14,6 +14,7 @@ from rysann.vocabulary.vocabulary import Concept
 
 _PIPELINES = "an installed pipeline's name, a saved pipeline's folder, or a .py file that defines nlp"
 _NEGATIONS = ("is_negated", "negex")  # medspaCy's and negspaCy's
+_ID_KEYS = ("concept_id", "cui")  # in an extension, or in the metadata of a medspaCy rule
 _CONTEXT = {
     "is_family": ("experiencer", "other"),
     "is_uncertain": ("certainty", "possible"),
@@ -52,8 +53,10 @@ def _links(entity: Any, label: str) -> list[tuple[str, float]]:
         return [(match.cui, match.similarity) for match in matches]
     if entity.kb_id_ == "NIL":
         return []
+    rule = getattr(getattr(entity._, "target_rule", None), "metadata", None) or {}
+    named = (str(id) for key in _ID_KEYS if (id := rule.get(key) or getattr(entity._, key, None)))
     # A label such as DISEASE is a type, and an id has a digit.
-    concept_id = entity.kb_id_ or entity.id_ or label * any(map(str.isdigit, label))
+    concept_id = entity.kb_id_ or entity.id_ or next(named, "") or label * any(map(str.isdigit, label))
     return [(concept_id, 1.0)]
 
 
