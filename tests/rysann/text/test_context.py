@@ -1,12 +1,11 @@
 import logging
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.notes import flags_given, own_cases
 from ensemble import Ensemble
 from ensemble.runs.stream import annotate_stream
 from ensemble.tools import read_tools
@@ -14,8 +13,6 @@ from rysann import Annotator, Document, InputError
 from rysann.text.context.reader import ContextReader
 from rysann.text.negation import negated
 
-CASES = (Path(__file__).parent / "context_cases.txt").read_text("utf-8").splitlines()[1:]
-SPAN = re.compile(r"\[(.*?)\|(\w*)\]")
 GERMAN = "Kein Asthma, keine Allergien und kein Fieber in den letzten Wochen"
 
 
@@ -23,16 +20,10 @@ def context(found):
     return found.negated, found.experiencer, found.certainty, found.temporality
 
 
-@pytest.mark.parametrize("marked", CASES)
-def test_marked_cases(marked):
-    marked = marked.replace("\\n", "\n")
-    spans = list(SPAN.finditer(marked))
-    start = np.array([len(SPAN.sub(r"\1", marked[: span.start()])) for span in spans])
-    end = start + [len(span[1]) for span in spans]
-    flags = ContextReader().of_spans([SPAN.sub(r"\1", marked)], 0 * start, start, end)
-    assert [{letter for bit, letter in enumerate("npohy") if each >> bit & 1} for each in flags] == [
-        set(span[2]) for span in spans
-    ]
+def test_the_model_labelled_cases():
+    cases = own_cases()
+    assert len(cases) > 50
+    assert [case._replace(flags=flags) for case, flags in zip(cases, flags_given(cases), strict=True)] == cases
 
 
 @pytest.mark.parametrize("make", [Annotator, Ensemble, lambda: Ensemble(members=["stems"])])
