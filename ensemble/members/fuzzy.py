@@ -102,6 +102,15 @@ def fuzzy_hits(batch: Batch) -> Hits:
     return hits[kept]
 
 
+def corrected_stems(tokens: Tokens, index: Index) -> np.ndarray:
+    """The index's stem for each of the batch's words, or for the word that it is a typo for, or -1."""
+    stems = index.find("stem", tokens.forms["stem"].copy())
+    unknown = (stems < 0).nonzero()[0]
+    owner, stem, _, typo = _respellings([tokens.words[word].casefold() for word in unknown.tolist()], index)
+    stems[unknown[owner[typo]]] = stem[typo]
+    return stems
+
+
 def _alternatives(tokens: Tokens, content: Content, index: Index) -> tuple[np.ndarray, ...]:
     """In order of content word: the word, another stem for it, their likeness in spelling or in use,
     and whether the word is plainly a typo for it.

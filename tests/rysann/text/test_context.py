@@ -23,7 +23,9 @@ def context(found):
 def test_the_model_labelled_cases():
     cases = own_cases()
     assert len(cases) > 50
-    assert [case._replace(flags=flags) for case, flags in zip(cases, flags_given(cases), strict=True)] == cases
+    assert [
+        case._replace(flags=flags) for case, flags in zip(cases, flags_given(cases), strict=True)
+    ] == cases
 
 
 @pytest.mark.parametrize("make", [Annotator, Ensemble, lambda: Ensemble(members=["stems"])])
