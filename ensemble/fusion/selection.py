@@ -33,13 +33,15 @@ def outermost(pool: Pool, probability: np.ndarray, cut: np.ndarray | float) -> n
     hit = hit[
         np.lexsort((-probability[pool.candidate[hit]], -hits.end[hit], hits.start[hit], hits.document[hit]))
     ]
+    # A listed abbreviation may stand for several concepts, as f/c does.
+    listed = hit[hits.details[hit][:, [DETAILS.index("spelled_out"), DETAILS.index("assured")]].all(axis=1)]
     hit = hit[run_starts(hits.document[hit], hits.start[hit], hits.end[hit])]
     if not pool.setup.nested:
         end = pair_keys(hits.document[hit], hits.end[hit])
         spelled = hits.voted[hit] | pool.hits_by(lambda member: member.literal)[hit]
         reach = np.maximum.accumulate(end * spelled * (hits.details[hit, DETAILS.index("skipped")] == 0))
         hit = hit[end > np.append(0, reach)[:-1]]
-    return np.append(hit, spanless)
+    return np.concatenate([hit, np.setdiff1d(listed, hit), spanless])
 
 
 def beaten(pool: Pool, probability: np.ndarray) -> np.ndarray:

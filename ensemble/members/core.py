@@ -7,7 +7,9 @@ from ensemble.members.hits import Hits, hits_at
 from ensemble.members.protocol import Matcher
 from rysann.arrays import locate, pair_keys
 from rysann.pipeline.analysis import STAGES
-from rysann.pipeline.spotting import REWORDED, TRAITS
+from rysann.pipeline.spotting import REWORDED, TRAITS, TRIVIAL
+
+_LISTED, _INNER = 0.8, 0.5  # probabilities
 
 
 def core_hits(batch: Batch) -> Hits:
@@ -25,19 +27,25 @@ def core_hits(batch: Batch) -> Hits:
         np.append(outcome.last, readings.last[spare]),
     )
     carried = first != readings.first[rows]
+    voted, traits = np.arange(len(rows)) < len(outcome.chosen), readings.traits[rows]
+    listed = carried & (readings.first[rows] >= spotted.tokens.document_offsets[len(batch.documents)])
+    # Nested matches are asked for. A combiner knows only those that end a longer name, as its broader kind.
+    reach = np.maximum.accumulate(np.append(0, outcome.last))[outcome.first.searchsorted(first, "right")]
+    inner = voted & batch.core.nested & (last < reach)
     hits = hits_at(
         spotted.tokens,
         first,
         last,
         readings.concept[rows],
         scores.strength[rows],
-        np.arange(len(rows)) < len(outcome.chosen),
+        voted,
         readings.name[rows],
         norm=scores.norm[rows],
-        reworded=readings.traits[rows] & REWORDED > 0,
+        reworded=traits & REWORDED > 0,
         spelled_out=carried,
         redefined=~carried & (locate(pair_keys(uses.first, uses.last), spans[rows]) >= 0),
-        **{trait: readings.traits[rows] >> bit & 1 for bit, trait in enumerate(TRAITS)},
+        assured=np.maximum(_LISTED * listed, _INNER * inner) * (traits & TRIVIAL == 0),
+        **{trait: traits >> bit & 1 for bit, trait in enumerate(TRAITS)},
     )
     return hits[hits.document < len(batch.documents)]
 

@@ -106,8 +106,8 @@ def corrected_stems(tokens: Tokens, index: Index) -> np.ndarray:
     """The index's stem for each of the batch's words, or for the word that it is a typo for, or -1."""
     stems = index.find("stem", tokens.forms["stem"].copy())
     unknown = (stems < 0).nonzero()[0]
-    owner, stem, _, typo = _respellings([tokens.words[word].casefold() for word in unknown.tolist()], index)
-    stems[unknown[owner[typo]]] = stem[typo]
+    owner, meant, _, typo = respellings([tokens.words[word].casefold() for word in unknown.tolist()], index)
+    stems[unknown[owner[typo]]] = index.take("word.stem", meant[typo])
     return stems
 
 

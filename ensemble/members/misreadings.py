@@ -13,6 +13,7 @@ from rysann.vocabulary.index import Index
 _NON = re.compile(
     r"[Nn][Oo][Nn](?<!\w...)[-\u2010\u2011 ]?([^\W\d_]{3,})"
 )  # letters first are quicker to find
+_ID_PREFIX = re.compile(r"[:_](?<=[A-Z].)[A-Z]?\d{5,}\b")
 _NEGATIVE = re.compile(r"\b(non|(no|not|never|without|negative|absent|absence|lack)\b)", re.IGNORECASE)
 
 
@@ -31,6 +32,11 @@ def misread(index: Index, text: str, start: np.ndarray, end: np.ndarray, name: n
     doubtful = np.array([each.isupper() and each.lower() in everyday for each in spelled], bool)[place]
     for row, own in zip(short[doubtful].tolist(), place[doubtful].tolist(), strict=True):
         wrong[row] = spelled[own] not in text[start[row] : end[row]].replace(".", "")
+
+    # The HP of HP:0001250 abbreviates nothing.
+    wrong[named] |= np.isin(end[named], [code.start() for code in _ID_PREFIX.finditer(text)]) & (
+        end[named] - start[named] <= LONGEST_ACRONYM
+    )
 
     if denied := [(match.start(), match.start(1), match[1]) for match in _NON.finditer(text)]:
         prefix, word = np.array([match[:2] for match in denied]).T

@@ -88,7 +88,8 @@ class Cascade:
         main, vouched = grades[:, REQUIRED] - grades[:, OPTIONAL], np.zeros(len(pool))
         np.maximum.at(vouched, pool.candidate, pool.hits.details[:, DETAILS.index("assured")])
         named = self._named_items(pool, odds)
-        vouched[named], main[named] = np.maximum(vouched[named], _NAMED), np.maximum(main[named], 0)
+        vouched[named] = np.maximum(vouched[named], _NAMED)
+        main[vouched >= _NAMED] = np.maximum(main, 0)[vouched >= _NAMED]
         odds[vouched > 0] = np.maximum(odds, logit(vouched))[vouched > 0]
         return np.column_stack([odds, main, np.diff(self.registry.outputs(table, titles))])
 

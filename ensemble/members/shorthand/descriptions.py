@@ -12,14 +12,15 @@ from rysann.text.tokens import CONJUNCTION, FUNCTION, HYPHEN, PAUSE, SENTENCE, T
 # Each word gets a letter: q is a quality, f a filler that a name may have or lack, v a verb that leads to
 # qualities, & joins items, x parts them, o is a function word, and n is any other word.
 _LETTERS = {
-    "q": """small large long short broad wide narrow thin thick flat high low deep shallow full open soft hard
-        firm round square tall big tiny smooth coarse fine sparse dense simple loose tight stiff weak brisk pale
-        red dark dry fleshy bushy curly straight slender triangular irregular tender longer shorter larger smaller
-        set normal abnormal intact""",
-    "f": """mild mildly slight slightly subtle somewhat some very moderate moderately marked markedly significant
-        significantly severe severely minimal minimally extremely quite relatively grossly fairly little bit
-        obvious notable apparent left right l r b bilateral bilaterally both sided side appearing appearance noted
-        seen present observed appreciated possible possibly probable likely otherwise exam examination""",
+    "q": """small large long short broad wide narrow thin thick flat high low deep shallow full open soft
+        hard firm round square tall big tiny smooth coarse fine sparse dense simple loose tight stiff weak
+        brisk pale red dark dry fleshy bushy curly straight slender triangular irregular tender longer
+        shorter larger smaller set normal abnormal intact""",
+    "f": """mild mildly slight slightly subtle somewhat some very moderate moderately marked markedly
+        significant significantly severe severely minimal minimally extremely quite relatively grossly
+        fairly little bit obvious notable apparent left right l r b bilateral bilaterally both sided side
+        appearing appearance noted seen present observed appreciated possible possibly probable likely
+        otherwise exam examination""",
     "v": "is are was were appear appears appeared look looks seem seems",
     "x": "with but without no not nor due which that although though versus vs",
 }

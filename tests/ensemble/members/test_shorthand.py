@@ -67,6 +67,42 @@ def test_a_heading_supplies_the_body_part():
     assert names(shorthand, "EARS: normal\n\nlow set") == set()
 
 
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("EYES: up-slant, hooding", {"Upslanted palpebral fissure", "Hooded eyelid"}),
+        ("Kidneys: small", {"Renal hypoplasia"}),
+        ("NOSE: broad tip", {"Broad nasal tip"}),
+        ("HANDS: long, slender fingers", {"Long fingers", "Slender finger"}),
+        ("FEET: toes are short and broad", {"Short toe", "Broad toe"}),
+        ("CHEST: Pectus excavatum", {"Pectus excavatum"}),
+        ("HEAD: fontanelle is soft and flat. Scalp seen.", set()),
+        ("MOUTH: Normal philtrum and tongue", set()),
+    ],
+)
+def test_an_examination_gives_its_findings_and_no_others(default, text, expected):
+    assert names(default, text) == expected
+
+
+@pytest.mark.parametrize("text", ["Normal gait", "Vibratory sensation is intact", "normal tongue"])
+def test_what_is_called_normal_is_no_finding(text):
+    loose = Ensemble(members=["fuzzy", "meaning"], threshold=0.05)
+    assert any(each.negated for each in loose.annotate(text))
+    assert not [name for name in names(loose, text) if name.startswith(("Abnormal", "Impaired"))]
+
+
+def test_a_listed_abbreviation_may_stand_for_two_concepts():
+    listed = Ensemble(abbreviations={"f/c": "fever and chills", "sob": "shortness of breath"})
+    assert names(listed, "No f/c, but sob", negated=True) == {"Fever", "Chills"}
+    assert names(listed, "No f/c, but sob") == {"Dyspnea"}
+
+
+def test_the_prefix_of_an_unknown_id_is_no_acronym(tmp_path):
+    (tmp_path / "terms.csv").write_text("id,name\nX:1,HP\n")
+    found = Ensemble(tmp_path / "terms.csv", merge=1).annotate("HP:0001250 in HP")
+    assert [each.start for each in found] == [14]
+
+
 def test_a_real_word_is_no_typo_and_no_form_of_another():
     assert not [
         name
