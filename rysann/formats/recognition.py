@@ -83,6 +83,8 @@ def recognise(source: Source, options: Options) -> str:
     lines = [line for line in re.split("[\r\n]+", head, maxsplit=20)[:20] if line.strip()]
     if source.suffix == ".pubtator" or pubtator.PASSAGE.match(lines[0]):
         return "corpora.pubtator"
+    if options.terms and all("\t" in line.strip() for line in lines):
+        return "table"
     return "table" if source.suffix in TABLES or _has_header(lines, options) else "text"
 
 

@@ -28,6 +28,8 @@ log = logging.getLogger("rysann")
 
 def read(table: Table, options: Options) -> Entries:
     empty, first = 0, 0
+    if table.is_doubtful:
+        table.tell(f"the rows above {table.header[0]!r} on line {table.header_line} are taken for a title")
     for row, document in _questions(table, options):
         if document:
             yield row.line, document

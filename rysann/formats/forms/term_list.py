@@ -1,12 +1,14 @@
 """A plain list of terms, one to a line. A table of terms is read as a question table is."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from rysann.documents import Document
 from rysann.errors import InputError
+from rysann.formats.forms import codebook
 from rysann.formats.forms.question_table import TERM, TEXT
 from rysann.formats.reading import Entries, Options
 from rysann.formats.source import Source
+from rysann.formats.tables.delimited import unquote
 from rysann.formats.tables.table import Table, column_key
 
 _HEADERS = {column_key(name) for name in TERM}
@@ -17,22 +19,33 @@ def read(source: Source, options: Options) -> Entries:
         raise InputError(
             f"no column {options.text_column or options.context_column!r}: it is a plain list", source.path
         )
-    return _entries(source.numbered_lines(), options)
+    # Excel quotes a line that holds a comma.
+    return _entries(((line, unquote(text)) for line, text in source.numbered_lines()), options)
 
 
 def is_bare(table: Table, options: Options) -> bool:
     """Whether it is one column that no known name heads."""
-    chosen = options.text_column or options.context_column
-    return not chosen and len(table.header) == 1 and table.column(*TERM, *TEXT) is None
+    if options.text_column or options.context_column or any(table.header[1:]):
+        return False
+    known = (*TERM, *TEXT, *codebook.COLUMNS) if table.header_line == 1 else (*TERM, *TEXT)
+    return table.is_doubtful or table.column(*known) is None
 
 
 def read_column(source: Source, table: Table, options: Options) -> Entries:
     source.tell("its first row is read as a term; if it is a header, name it with --text-column")
-    yield from _entries([(table.header_line, table.header[0])], options)
-    yield from _entries(((line, cells[0]) for line, cells in table.rows), options, 1)
+    return _entries(_single_cells(table, options), options)
 
 
-def _entries(lines: Iterable[tuple[int, str]], options: Options, count: int = 0) -> Entries:
+def _single_cells(table: Table, options: Options) -> Iterator[tuple[int, str]]:
+    for line, cells in table.every_row:
+        if any(cells[1:]):
+            options.skip(InputError("several cells in a list of terms; add a header row", table.path, line))
+        else:
+            yield line, cells[0]
+
+
+def _entries(lines: Iterable[tuple[int, str]], options: Options) -> Entries:
+    count = 0
     for line, written in lines:
         term = " ".join(written.split())
         if term and (count or column_key(term) not in _HEADERS):

@@ -62,6 +62,14 @@ class HeaderFinder:
         return ours == keys[at] or (apart and bool(telling))
 
 
+def may_be_listed(rows: Sequence[Numbered], at: int) -> bool:
+    """Whether a lone column's name is an ordinary word with rows just above it, as in Phone, Text, Letter."""
+    line, (name, *others) = rows[at]
+    if not at or any(others) or column_key(name) not in COMMON_WORDS:
+        return False
+    return rows[at - 1][0] == line - 1 and not TITLE_CELL.fullmatch(rows[at - 1][1][0])
+
+
 def _has_values(rows: Sequence[Numbered], at: int, names: set[str]) -> bool:
     """Whether one of the row's names is found again in its column, as the type `text` would be."""
     row = rows[at][1]

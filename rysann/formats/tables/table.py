@@ -18,7 +18,7 @@ from rysann.files import PathLike
 from rysann.formats.reading import fail
 from rysann.formats.source import Source
 from rysann.formats.tables.delimited import NO_SEPARATOR, STRAY, split_records, unquote
-from rysann.formats.tables.header import HeaderFinder, column_key
+from rysann.formats.tables.header import HeaderFinder, column_key, may_be_listed
 
 __all__ = ["HEADER_ROWS", "Row", "Table", "column_key", "read_table"]
 
@@ -35,7 +35,11 @@ class Row(NamedTuple):
 
 @dataclass
 class Table:
-    """`rows` can be walked once, and holds no empty rows. `header` is empty for a table without one."""
+    """`rows` can be walked once, and holds no empty rows. `header` is empty for a table without one.
+
+    `every_row` starts at the top of the file, and can be walked instead. `is_doubtful` says that the header
+    may be a row of a plain list, whose earlier rows were then taken for a title.
+    """
 
     path: Path
     header: list[str]
@@ -44,6 +48,8 @@ class Table:
     separator: str = ""
     sheet: str = ""
     source: Source | None = None
+    every_row: Iterable[Row] = ()
+    is_doubtful: bool = False
 
     def tell(self, choice: str) -> None:
         if self.source:
@@ -107,7 +113,8 @@ def read_table(
         return Table(source.path, [], 0, chain(early, rows), separator, sheet, source)
     line, header = early[at]
     body = _fitted(chain(early[at + 1 :], rows), header, bool(separator), source.path, skip)
-    return Table(source.path, header, line, body, separator, sheet, source)
+    doubtful = may_be_listed(early, at)
+    return Table(source.path, header, line, body, separator, sheet, source, chain(early, rows), doubtful)
 
 
 def _text_rows(
