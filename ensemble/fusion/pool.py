@@ -1,9 +1,9 @@
 """The candidates: every (document, concept) pair that some member proposed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -11,13 +11,15 @@ from ensemble.members.hits import Hits
 from ensemble.members.protocol import Traits
 from ensemble.members.registry import BUILT_IN, traits_of
 from rysann.annotator import cards_for
-from rysann.arrays import lexsort, locate, owners, pair_keys, run_offsets
+from rysann.arrays import lexsort, locate, offsets_of, owners, pair_keys, run_offsets
 from rysann.documents import Document
 from rysann.exclusion import Exclusion
 from rysann.parameters import Parameters
 from rysann.text.context.reader import ContextReader
 from rysann.vocabulary.index import Index
 from rysann.vocabulary.vocabulary import Vocabulary, index_of
+
+_PART, _CHARACTERS = 20_000, 32  # the candidates in a part, and the characters that cost as much as one
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Pool:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    @property
+    @cached_property
     def index(self) -> Index:
         return index_of(self.setup.vocabulary)
 
@@ -145,6 +147,24 @@ class Pool:
         hits = replace(hits, member=(np.cumsum(kept) - 1).astype(np.int16)[hits.member])
         part = Pool(self.setup, self.documents, tuple(compress(self.members, kept)), hits)
         return part, self.rows(part.document, part.concept)
+
+    def parts(self) -> Iterator["Pool"]:
+        """Runs of whole documents, small enough for their tables to stay in the processor's cache."""
+        counts = np.bincount(self.document, minlength=len(self.documents))
+        work = offsets_of(counts + [len(document.text) // _CHARACTERS for document in self.documents])
+        if work[-1] <= _PART:
+            yield self
+            return
+        rows = offsets_of(counts)
+        for first, last in pairwise(run_offsets(work[:-1] // _PART).tolist()):
+            start, end = rows[first], rows[last]
+            hits = self.hits[self.offsets[start] : self.offsets[end]]
+            yield replace(
+                self,
+                documents=self.documents[first:last],
+                hits=replace(hits, document=hits.document - first),
+                tables={name: table[start:end] for name, table in self.tables.items()},
+            )
 
     def subset(self, numbers: Sequence[int] | np.ndarray) -> "Pool":
         """The candidates of some documents, which keep their order in this pool."""

@@ -1,6 +1,6 @@
 """Candidates with their best mentions, and the blocks of columns that describe them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,8 +9,7 @@ import numpy as np
 from ensemble.fusion.pool import Pool
 from ensemble.members.meaning.encoder import cosines, phrase_vectors, shipped_encoder
 from ensemble.members.meaning.names import name_vectors
-from rysann.arrays import interned, offsets_of, owners, pair_keys, ranges, run_starts
-from rysann.documents import batches
+from rysann.arrays import interned, owners, pair_keys, ranges, run_starts
 from rysann.pipeline.lexicons import stem_rows
 from rysann.text.tokens import Tokens, tokenize
 
@@ -93,21 +92,12 @@ def tabulated(pool: Pool, blocks: Sequence[Block]) -> list[np.ndarray]:
     if missing := [block for block in blocks if block.name not in pool.tables]:
         tables: list[np.ndarray] = [np.empty((len(b.columns), len(pool)), b.dtype) for b in missing]
         done = 0
-        for part in filter(len, _parts(pool)):
+        for part in filter(len, pool.parts()):
             candidates = Candidates(part)
+            rows = slice(done, done := done + len(part))
             for block, table in zip(missing, tables, strict=True):
                 columns = block.compute(candidates)
                 for row, name in enumerate(block.columns):
-                    table[row, done : done + len(part)] = columns[name]
-            done += len(part)
+                    table[row, rows] = columns[name]
         pool.tables.update({block.name: table.T for block, table in zip(missing, tables, strict=True)})
     return [pool.tables[block.name] for block in blocks]
-
-
-def _parts(pool: Pool) -> Iterator[Pool]:
-    bounds = offsets_of([len(batch) for batch in batches(pool.documents)])
-    if len(bounds) <= 2:
-        yield pool
-        return
-    for start, end in zip(bounds, bounds[1:], strict=False):
-        yield pool.subset(np.arange(start, end))

@@ -7,7 +7,7 @@ import numpy as np
 from ensemble.fusion.features.candidates import Block, Candidates, tabulated
 from ensemble.fusion.pool import Pool
 from rysann.annotator import cards_for
-from rysann.arrays import extend_key, locate, phrase_keys, scramble
+from rysann.arrays import extend_key, interned, locate, phrase_keys, scramble
 from rysann.text.tokens import PAUSE
 from rysann.vocabulary.index import encode_strings, string_keys
 from rysann.vocabulary.vocabulary import as_learnt
@@ -33,13 +33,13 @@ class Tallies:
 
     def table(self, keys: np.ndarray) -> np.ndarray:
         """The columns TALLIES. An effect is a shrunken step in log odds, as for a random intercept."""
-        places = locate(self.keys, keys.ravel()).reshape(keys.shape)
-        sums = np.zeros((*keys.shape, 4), np.float32)
+        one, same = interned(keys.ravel())
+        places = locate(self.keys, keys.ravel()[one])
+        sums = np.zeros((len(one), 4), np.float32)
         sums[places >= 0] = self.sums[places[places >= 0]]
-        seen, right, excess, variance = np.moveaxis(sums, 2, 0)
-        return np.hstack(
-            [np.log1p(seen), (right + 0.15) / (seen + 1), np.clip(excess / (variance + 0.5), -4, 4)]
-        )
+        seen, right, excess, variance = sums.T
+        columns = (np.log1p(seen), (right + 0.15) / (seen + 1), (excess / (variance + 0.5)).clip(-4, 4))
+        return np.concatenate([column[same].reshape(keys.shape) for column in columns], axis=1)
 
 
 def tally_keys(pool: Pool) -> np.ndarray:
@@ -76,8 +76,9 @@ def _keys(candidates: Candidates) -> dict[str, np.ndarray]:
 def _word_keys(candidates: Candidates) -> dict[str, np.ndarray]:
     """A preferred name is known by its vector, which is the same in any vocabulary, case or word order."""
     tokens, first, last = candidates.tokens, candidates.first, candidates.last
-    parts = candidates.title_vectors.view(np.uint64)
-    title = scramble(parts + scramble(np.arange(parts.shape[1]))).sum(axis=1, dtype=np.uint64)
+    one, same = interned(candidates.title)
+    parts = candidates.title_vectors.take(one, 0).view(np.uint64)
+    title = scramble(parts + scramble(np.arange(parts.shape[1]))).sum(axis=1, dtype=np.uint64)[same]
     words = tokens.keys("normal")
     phrase = phrase_keys(words, first, last)
     before, after = words[first - 1] * (tokens.gap[first] < PAUSE), words[last] * (tokens.gap[last] < PAUSE)

@@ -62,7 +62,7 @@ class Cascade:
             matched, rows = pool.of_members(~pool.having(lambda member: isinstance(member, Learner)))
             found = np.full((len(pool), 3), [RECALLED_ODDS, 0, RECALLED_ODDS])
             if len(matched):
-                found[rows] = self._opinion(matched)
+                found[rows] = np.concatenate([self._opinion(part) for part in matched.parts() if len(part)])
             pool.tables[self.cache_key] = found
         return Opinion(*pool.tables[self.cache_key].T)
 

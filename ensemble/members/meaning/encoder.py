@@ -4,8 +4,9 @@ Everything is a whole number, so no result depends on the batch, the order of a 
 """
 
 import hashlib
+import math
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from zipfile import BadZipFile
@@ -60,9 +61,10 @@ class Encoder:
             word = normal(word)
             row = self._known_words.get(word)
         if row is not None:
-            return (self._rows[row].astype(np.int32) * self._scales[row]).tobytes()
+            return (self._rows[row] * self._scales[row : row + 1]).tobytes()
         rows = np.array(gram_rows(word, self._known_grams), np.int64) + self._first_gram
-        return (self._scales[rows] @ self._rows[rows] / gram_damping(len(rows))).astype(np.int32).tobytes()
+        total = self._scales[rows].astype(float) @ self._rows.take(rows, 0)  # whole, and so exact
+        return (total / gram_damping(len(rows))).astype(np.int32).tobytes()
 
     @cached_property
     def _known_words(self) -> dict[str, int]:
@@ -145,9 +147,9 @@ def _cosines(vectors: np.ndarray, others: np.ndarray, rows: np.ndarray, other_ro
     return found
 
 
-def grams(word: str) -> Iterator[str]:
+def grams(word: str) -> list[str]:
     marked = f"<{word[:_LETTERS_READ]}>"
-    return (marked[at : at + size] for size in _GRAM_SIZES for at in range(len(marked) - size + 1))
+    return [marked[at : at + size] for size in _GRAM_SIZES for at in range(len(marked) - size + 1)]
 
 
 def gram_rows(word: str, known: Mapping[str, int]) -> list[int]:
@@ -161,7 +163,7 @@ def gram_rows(word: str, known: Mapping[str, int]) -> list[int]:
 
 def gram_damping(count: int) -> float:
     """What the sum of a word's n-grams is divided by, lest a long word outweigh the rest."""
-    return float(np.sqrt(max(count, 1)))
+    return math.sqrt(max(count, 1))
 
 
 def write_table(
