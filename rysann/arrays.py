@@ -1,7 +1,6 @@
 """Ragged arrays and 64-bit keys: the operations that the batch code is written in."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from rysann.kernels.dispatch import Kernel
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_ONE, _SHIFTS = np.uint64(1), (np.uint64(31), np.uint64(29))
 _FEW = 1000  # rows, below which the number of numpy's calls matters more than their work
 _ADD, _MAXIMUM, _MINIMUM, _OR = range(4)
 _REDUCTIONS: dict[np.ufunc, int] = {
@@ -35,10 +35,10 @@ class Columns:
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        if len(filled := [part for part in parts if len(part)]) == 1:
+        filled = [part for part in parts if len(part)] or parts[:1]
+        if len(filled) == 1:
             return filled[0]
-        names = [field.name for field in fields(cls)]  # type: ignore[arg-type]
-        return cls(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in names})
+        return cls(*map(np.concatenate, zip(*[vars(part).values() for part in filled], strict=True)))
 
 
 def offsets_of(counts: np.ndarray | Sequence[int]) -> np.ndarray:
@@ -167,9 +167,12 @@ def pair_keys(high: np.ndarray, low: np.ndarray) -> np.ndarray:
 
 def scramble(values: np.ndarray) -> np.ndarray:
     """Spread small numbers evenly over 64 bits."""
-    mixed = (values.astype(np.uint64) + np.uint64(1)) * _MULTIPLIER
-    mixed = (mixed ^ mixed >> np.uint64(31)) * _MULTIPLIER
-    return mixed ^ mixed >> np.uint64(29)
+    mixed = values.astype(np.uint64)
+    mixed += _ONE
+    for shift in _SHIFTS:
+        mixed *= _MULTIPLIER
+        mixed ^= mixed >> shift
+    return mixed
 
 
 _ROW_WEIGHTS = scramble(np.arange(1024)) | np.uint64(1)

@@ -15,6 +15,7 @@ from benchmarks.speed import peers
 from benchmarks.speed.timing import Row, cpu_seconds, side_by_side
 from benchmarks.speed.workloads import Bench, Workload
 from ensemble import Ensemble
+from ensemble.members.meaning.encoder import shipped_encoder
 from rysann import Annotator, Vocabulary
 from rysann.text import tokens
 from rysann.vocabulary.index_cache import build_store
@@ -102,7 +103,7 @@ def race(
     ours = partial(SYSTEMS[system](workload.vocabulary).annotate, workload.documents)
 
     def with_no_word_cached() -> object:
-        tokens._word_forms.cache_clear()
+        forget()
         return ours()
 
     def over_all(peer: peers.Peer) -> list[list]:
@@ -120,6 +121,12 @@ def race(
         yield Row(
             f"{workload.title}: {system} / {name}", seconds[name] / seconds[system], "×", at_least=target
         )
+
+
+def forget() -> None:
+    """All that is kept from one call to the next about a text's words."""
+    tokens._word_forms.cache_clear()
+    shipped_encoder()._vector.cache_clear()
 
 
 @contextmanager

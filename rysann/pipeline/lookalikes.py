@@ -26,14 +26,12 @@ def only_alike(
     if index not in _in_index:
         rows = index.find("folded", _KEYS.copy())
         words = index.take("folded.word", rows[rows >= 0])
-        _in_index[index] = np.sort(words), (rows >= 0).nonzero()[0][words.argsort()]
-    known, places = _in_index[index]
+        _in_index[index] = np.sort(words), _bits(np.append((rows >= 0).nonzero()[0][words.argsort()], -1))
+    known, bits = _in_index[index]
     offsets, words = index.gather("name.words", name)
-    in_name = _bits(np.append(places, -1)[locate(known, words)])
+    in_name = reduce_ranges(np.bitwise_or, bits[locate(known, words)], offsets[:-1], offsets[1:])
     in_text = _bits(locate(_KEYS, tokens.forms["folded"]))[tokens.word]
-    return reduce_ranges(np.bitwise_or, in_name, offsets[:-1], offsets[1:]) != reduce_ranges(
-        np.bitwise_or, in_text, first, last
-    )
+    return in_name != reduce_ranges(np.bitwise_or, in_text, first, last)
 
 
 def _bits(places: np.ndarray) -> np.ndarray:

@@ -45,6 +45,8 @@ def listing(abbreviations: Mapping[str, str]) -> list[str]:
 def find_uses(tokens: Tokens, documents: int) -> Uses:
     """Texts past the first `documents` come from `listing`. A text's own definition overrides the list."""
     uses = Uses.join([_defined_uses(tokens, documents), _listed_uses(tokens, documents)])
+    if not len(uses):
+        return uses
     uses = uses[np.lexsort((uses.listed, -uses.last, uses.first))]
     clear = np.ones(len(uses), bool)
     clear[1:] = uses.first[1:] >= np.maximum.accumulate(uses.last)[:-1]

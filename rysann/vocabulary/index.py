@@ -1,12 +1,12 @@
 """Batch queries on an index's arrays, through any store. `layout.py` writes the structures read here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum, StrEnum
 
 import numpy as np
 
 from rysann.arrays import kernel, offsets_of, scramble
-from rysann.vocabulary.store import Store
+from rysann.vocabulary.store import EmbeddedStore, Store
 
 # Columns of "concept.facts".
 NAME_COUNT, DEGREE, CHILD_COUNT, HAS_DEFINITION = range(4)
@@ -43,39 +43,41 @@ class Index:
         self.store = store
         self.header = store.header
         self._widths: dict[str, int] = store.header["widths"]
+        self._at_hand = store.arrays if isinstance(store, EmbeddedStore) else {}
 
     def take(self, name: str, rows: np.ndarray) -> np.ndarray:
-        width = self._widths.get(name)
-        if width is None:
-            return self.store.read(name, rows, rows + 1)[rows]
-        starts = rows.astype(np.int64) * width
-        return self.store.read(name, starts, starts + width).reshape(-1, width).take(rows, axis=0)
+        values = self._read(name, lambda: (rows, rows + 1))
+        return (values.reshape(-1, self._widths[name]) if name in self._widths else values).take(rows, 0)
 
     def bounds(self, name: str, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        offsets = self.store.read(f"{name}.offsets", rows, rows + 2)
-        return offsets[rows].astype(np.int64), offsets[rows + 1].astype(np.int64)
+        offsets = self._read(f"{name}.offsets", lambda: (rows, rows + 2))
+        return offsets[rows].astype(np.int64), offsets[1:][rows].astype(np.int64)
 
     def gather(self, name: str, rows: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Rows of a ragged array, as offsets and values."""
         starts, ends = self.bounds(name, rows)
         if most is not None:
             ends = np.minimum(ends, starts + most)
-        offsets, width = offsets_of(ends - starts), self._widths.get(name)
-        if width is None:
-            return offsets, _joined(self.store.read(name, starts, ends), starts, ends)
-        starts, ends = starts * width, ends * width
-        return offsets, _joined(self.store.read(name, starts, ends), starts, ends).reshape(-1, width)
+        width = self._widths.get(name)
+        offsets, values = _joined(self._read(name, lambda: (starts, ends)), starts, ends, width or 1)
+        return offsets, values.reshape(-1, width) if width else values
 
     def strings(self, name: str, rows: np.ndarray) -> list[str]:
-        return self.gather(name, rows)[1].tobytes().decode().split("\0")[:-1]
+        return self.gather(name, rows)[1].tobytes().decode().split("\0")[:-1] if len(rows) else []
 
     def find(self, name: str, keys: np.ndarray) -> np.ndarray:
         """Each key's row in a hash table, or -1."""
         size = self.header["arrays"][f"{name}.buckets"]["length"] - 1
         bucket = (keys >> np.uint64(65 - size.bit_length())).view(np.int64)
-        buckets = self.store.read(f"{name}.buckets", bucket, bucket + 2)
-        starts, ends = buckets[bucket], buckets[bucket + 1]
-        return _scan_buckets(self.store.read(f"{name}.keys", starts, ends), starts, ends, keys)
+        buckets = self._read(f"{name}.buckets", lambda: (bucket, bucket + 2))
+        starts, ends = buckets[bucket], buckets[1:][bucket]
+        return _scan_buckets(self._read(f"{name}.keys", lambda: (starts, ends)), starts, ends, keys)
+
+    def _read(self, name: str, ranges: Callable[[], tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+        """The ranges of rows are worked out only for a store that must fetch them."""
+        if name in self._at_hand:
+            return self._at_hand[name]
+        return self.store.read(name, *(at.astype(np.int64) * self._widths.get(name, 1) for at in ranges()))
 
 
 def encode_strings(strings: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -98,18 +100,21 @@ def _fnv(offsets: np.ndarray, data: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _joined(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    size = 0
+def _joined(
+    values: np.ndarray, starts: np.ndarray, ends: np.ndarray, width: int
+) -> tuple[np.ndarray, np.ndarray]:
+    offsets = np.empty(len(starts) + 1, np.int64)
+    offsets[0], limit = 0, len(values) // width
     for row in range(len(starts)):
-        size += ends[row] - starts[row]
-        if not 0 <= starts[row] <= ends[row] <= len(values):
+        offsets[row + 1] = offsets[row] + ends[row] - starts[row]
+        if not 0 <= starts[row] <= ends[row] <= limit:
             raise IndexError("the index is damaged; build it again")
-    joined, size = np.empty(size, values.dtype), 0
+    joined, size = np.empty(offsets[len(starts)] * width, values.dtype), 0
     for row in range(len(starts)):
-        for value in values[starts[row] : ends[row]]:
-            joined[size] = value
+        for at in range(starts[row] * width, ends[row] * width):
+            joined[size] = values[at]
             size += 1
-    return joined
+    return offsets, joined
 
 
 @kernel

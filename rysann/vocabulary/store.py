@@ -48,7 +48,7 @@ class EmbeddedStore:
             self.header: dict[str, Any] = json.loads(mapped[offset:-8])
             check_version(self.header.get("format"), INDEX_FORMAT, "index", path)
             self._body = memoryview(mapped)[:offset]
-            self._arrays = {
+            self.arrays = {
                 name: np.frombuffer(mapped, np.dtype(array["dtype"]), array["length"], array["offset"])
                 for name, array in self.header["arrays"].items()
             }
@@ -64,7 +64,7 @@ class EmbeddedStore:
     def verify(self, *, whole: bool = True) -> None:
         """Refuse an index whose bytes are not as they were written."""
         if "checksums" not in self.header:
-            is_sound = all(_looks_sound(self._arrays, whole))
+            is_sound = all(_looks_sound(self.arrays, whole))
         elif whole:
             is_sound = zlib.crc32(self._body) == self.header["checksums"]["whole"]
         else:
@@ -73,7 +73,7 @@ class EmbeddedStore:
             raise InputError(_DAMAGED, self.path)
 
     def read(self, name: str, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        return self._arrays[name]
+        return self.arrays[name]
 
     def __reduce__(self) -> tuple[type, tuple[Path, bool]]:
         return EmbeddedStore, (self.path, True)

@@ -33,7 +33,7 @@ def features(
 
 def table_of(columns: Mapping[str, np.ndarray | float], names: Sequence[str], rows: int) -> np.ndarray:
     """Named columns side by side. One that is absent is 0."""
-    table = np.zeros((len(names), rows), np.float32)
+    table = np.empty((len(names), rows), np.float32)
     for row, name in enumerate(names):
         table[row] = columns.get(name, 0)
     return np.ascontiguousarray(table.T)

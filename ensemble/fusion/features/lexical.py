@@ -5,7 +5,7 @@ import numpy as np
 from ensemble.fusion.features.candidates import Block, Candidates
 from ensemble.fusion.pool import Pool
 from rysann.arrays import lexsort, reduce_ranges
-from rysann.pipeline.lexicons import context_weights, stem_rows
+from rysann.pipeline.lexicons import context_weights
 from rysann.text.tokens import CAPITAL, FUNCTION, LINK, PAUSE, STOP, UPPER, Tokens
 
 _COLUMNS = (
@@ -17,15 +17,19 @@ _COLUMNS = (
 
 def _lexical(candidates: Candidates) -> dict[str, np.ndarray]:
     place = candidates.tokens, candidates.first, candidates.last
-    return _span_columns(candidates.pool, *place) | _grammar_columns(*place)
+    return _span_columns(candidates.pool, candidates.stems, *place) | _grammar_columns(*place)
 
 
-def _span_columns(pool: Pool, tokens: Tokens, first: np.ndarray, last: np.ndarray) -> dict[str, np.ndarray]:
+def _span_columns(
+    pool: Pool, stems: tuple[np.ndarray, np.ndarray], tokens: Tokens, first: np.ndarray, last: np.ndarray
+) -> dict[str, np.ndarray]:
     stop = tokens.flags & STOP > 0
-    weight = np.where(stop, 0, stem_rows(tokens, pool.index)[1])
+    weight = np.where(stop, 0, stems[1])
     order = lexsort([first])
     context = np.empty(len(pool))
-    context[order] = context_weights(tokens, pool.index, first[order], last[order], pool.concept[order])
+    context[order] = context_weights(
+        tokens, pool.index, first[order], last[order], pool.concept[order], stems
+    )
     words = np.diff(tokens.document_offsets)[pool.document]
     found = np.bincount(pool.document[pool.votes.mean(axis=1) >= 0.3], minlength=len(pool.documents))
     capitals = reduce_ranges(np.bitwise_or, tokens.flags, first, last)

@@ -84,7 +84,7 @@ class ContextReader:
 
     def are_denials(self, names: Sequence[str]) -> np.ndarray:
         """Which names hold a denial, as "absent speech" does."""
-        return denies(tokenize(names), table_of(self._rules))
+        return denies(tokenize(names), table_of(self._rules)) if names else np.zeros(0, bool)
 
     def note_foreign(self) -> None:
         if not (self.met_foreign or self.muted):
