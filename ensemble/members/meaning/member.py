@@ -79,6 +79,8 @@ def _phrases(batch: Batch, named_first: np.ndarray, named_last: np.ndarray) -> t
     unbroken = (content.pauses[end - 1] == content.pauses[start]) & (
         content.conjunctions[end - 1] == content.conjunctions[start]
     )
+    # A word that is in no name is sought alone, and with its whole chunk.
+    unbroken &= (content.unknown[end] == content.unknown[start]) | (end - start == 1)
     apart = np.diff(content.token, prepend=-2) > 1
     chunks = np.append((apart | (tokens.gap[content.token] >= PAUSE)).nonzero()[0], len(content))
     chunk, sentences = np.diff(chunks) <= _LONGEST_CHUNK, run_offsets(content.reach)
