@@ -100,7 +100,8 @@ def gold(codes: Iterable[Code]) -> frozenset[str] | None:
 
 
 def _identity(concept_id: str) -> str:
-    return concept_id.upper().replace("MEDGEN:C", "C").removeprefix("UMLS:").removeprefix("MESH:")
+    """Forms also hold the ids of these systems with no prefix."""
+    return re.sub("^(UMLS|MESH|OMOP|RXNORM):", "", concept_id.upper().replace("MEDGEN:C", "C"))
 
 
 def _as_codes(given: str | Code | Iterable[str | Code]) -> list[Code]:

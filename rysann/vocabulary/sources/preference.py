@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from rysann.errors import InputError
+from rysann.formats.reading import counted
 from rysann.vocabulary.identifiers import id_prefixes, standard_prefix
 from rysann.vocabulary.selection import keep
 from rysann.vocabulary.sources.draft import best_names
@@ -63,7 +64,7 @@ def prefer(terminology: Terminology, tier_of: pl.DataFrame) -> Terminology:
         moved = pl.Series(into).gather(names["concept"])
         names = names.with_columns(concept=moved)
     stays = into == np.arange(len(ids))
-    log.info("Merged %s concepts into preferred ones of the same name", f"{(~stays).sum():,}")
+    log.info("Merged %s into preferred ones of the same name", counted(int((~stays).sum()), "concept"))
     target = pl.Series(into)
     is_own = pl.col("tier") == tier.gather(names["concept"])
     names = names.select(
