@@ -7,10 +7,10 @@ import numpy as np
 from ensemble.fusion.mentions import best_mentions
 from ensemble.fusion.pool import Pool
 from ensemble.members.hits import DETAILS
-from rysann.arrays import owners, pair_keys, run_offsets, run_starts
+from rysann.arrays import owners, pair_keys, reduce_ranges, run_offsets, run_starts
 
 Selection = Callable[[Pool, np.ndarray, np.ndarray | float], np.ndarray]
-_NEGLIGIBLE = 0.02
+_NEGLIGIBLE, _NEARLY = 0.02, 0.1
 _LIKELY = 0.5  # two concepts that are both this likely may share a span, as in a composite label
 
 
@@ -37,8 +37,13 @@ def outermost(pool: Pool, probability: np.ndarray, cut: np.ndarray | float) -> n
     listed = hit[hits.details[hit][:, [DETAILS.index("spelled_out"), DETAILS.index("assured")]].all(axis=1)]
     hit = hit[run_starts(hits.document[hit], hits.start[hit], hits.end[hit])]
     if not pool.setup.nested:
-        end = pair_keys(hits.document[hit], hits.end[hit])
-        spelled = hits.voted[hit] | pool.hits_by(lambda member: member.literal)[hit]
+        start, end = (pair_keys(hits.document[hit], at[hit]) for at in (hits.start, hits.end))
+        chance = probability[pool.candidate[hit]]
+        likeliest = reduce_ranges(np.maximum, chance, np.arange(len(hit)), start.searchsorted(end))
+        # A loose match must not swallow a likelier name.
+        spelled = pool.hits_by(lambda member: member.literal)[hit] | hits.voted[hit] & (
+            chance + _NEARLY >= likeliest
+        )
         reach = np.maximum.accumulate(end * spelled * (hits.details[hit, DETAILS.index("skipped")] == 0))
         hit = hit[end > np.append(0, reach)[:-1]]
     return np.concatenate([hit, np.setdiff1d(listed, hit), spanless])

@@ -62,9 +62,14 @@ def assert_models_as_released(ensemble, label):
     assert {(each.doc_id, each.concept_id) for each in found} == {
         (r["doc_id"], r["concept_id"]) for r in rows
     }
-    assert_as_released(
-        [each for each in found if each.doc_id not in tied], [r for r in rows if r["doc_id"] not in tied]
-    )
+    if tied:  # rows with the same score and no span are in order of id too
+        found = sorted(
+            (each for each in found if each.doc_id not in tied), key=lambda e: (e.doc_id, e.concept_id)
+        )
+        rows = sorted(
+            (r for r in rows if r["doc_id"] not in tied), key=lambda r: (r["doc_id"], r["concept_id"])
+        )
+    assert_as_released(found, rows)
 
 
 @pytest.mark.parametrize("name", [*MODELS, "review"])

@@ -22,8 +22,9 @@ from training.datasets import Dataset
 _CHARACTERS = 3500  # of text that one line-up of annotators reads
 _JARGON = 0.15  # the share of texts in which a finding gets a name that only some outsiders know
 _KINDS = ("dictionary", "informed", "random", "guessing")
-# Most tools look names up. Were an informed one in nearly every line-up, a full vote would pass for proof.
-_MIXES = ((0.85, 0, 0.12, 0.03), (0.85, 0, 0.12, 0.03), (0.3, 0.4, 0.25, 0.05), (0.1, 0.6, 0.25, 0.05))
+_USUAL, _INFORMED = (0.85, 0, 0.12, 0.03), (0.2, 0.5, 0.25, 0.05)  # the shares of those kinds in a line-up
+# Most tools look names up. Were an informed one in most long line-ups, a full vote would pass for proof.
+_INFORMED_LINEUPS = {1: 0.6, 2: 0.5, 3: 0.3, 4: 0.15, 6: 0.1, 8: 0.1}
 
 
 def with_real_tools(
@@ -45,7 +46,10 @@ def with_made_up_tools(
     for numbers in np.split(np.arange(len(documents)), np.diff(turn).nonzero()[0] + 1):
         pool, known = whole.subset(numbers), jargon[np.isin(jargon.document, numbers)]
         known = replace(known, document=known.document - numbers[0])
-        kinds = random.choice(_KINDS, random.choice([1, 1, 1, 2, 2, 3, 4, 6, 8]), p=random.choice(_MIXES))
+        size = random.choice([1, 1, 2, *_INFORMED_LINEUPS])
+        kinds = random.choice(
+            _KINDS, size, p=_INFORMED if random.random() < _INFORMED_LINEUPS[size] else _USUAL
+        )
         hits = [_annotator(kind, pool, known, random) for kind in kinds]
         # A user may also combine tools with no member of ours.
         if len(kinds) > 1 and random.random() < 0.15:
@@ -86,15 +90,16 @@ def _annotator(kind: str, pool: Pool, jargon: Hits, random: np.random.Generator)
         concept = random.integers(pool.index.header["concepts"], size=len(number))
         return new_hits(number, start, end, concept, random.random(len(number)) ** (random.random() < 0.7))
     best, noise = _best(pool), random.normal(size=len(pool))
-    column = features(pool, ["name_mention", "claimed"])
+    column = features(pool, ["name_mention", "claimed", "acronym"])
+    truth = np.array([0, 0.5, 1])[grades_of(pool)] - 0.6
     if kind == "guessing":
         signal = noise - 1.2
     elif kind == "dictionary":
         nested = random.choice([0, 3])
         plain = 1.4 - nested * column["claimed"] - random.uniform(0.5, 3) * is_clever(pool)
+        plain += (3 * truth - 0.7) * (column["acronym"] > 0)  # it knows an acronym's usual sense
         signal = noise + np.where(pool.spelled, plain, 8 * column["name_mention"] - 8.5)
     else:
-        truth = np.array([0, 0.5, 1])[grades_of(pool)] - 0.6
         signal = noise + random.uniform(1.5, 3.5) * truth + 7 * (column["name_mention"] - 0.95)
     known = jargon[random.random(len(jargon)) < {"informed": 0.9, "dictionary": 0.4}.get(kind, 0)]
     hits = Hits.join([best[signal > 0], known])

@@ -43,8 +43,8 @@ def test_each_learner_picks_up_the_house_style(vocabulary, questions, learner):
 
 def test_an_implied_concept_has_no_span_and_names_its_member(vocabulary, questions):
     ensemble = Ensemble(vocabulary)
-    ensemble.fit(questions)
-    implied = ensemble.annotate("History of rash and smokes cigarettes")[-1]
+    ensemble.fit([replace(q, text=q.text.replace("smokes cigarettes", "owns a lighter")) for q in questions])
+    implied = ensemble.annotate("History of rash and owns a lighter")[-1]
     assert (implied.concept_id, implied.start, implied.end, implied.votes) == ("X:13", None, None, ("reuse",))
 
 
@@ -82,7 +82,7 @@ def test_judgements_train_and_the_documents_own_labels_do_not(vocabulary, questi
     bare = Ensemble(vocabulary).fit([replace(item, concepts=None) for item in questions], judgements)
     assert stored(model) == stored(bare)
     assert model.labels == len(judgements)
-    assert ids(ensemble, "Has the patient a history of asthma and smokes cigarettes?") == {"X:1"}
+    assert ids(ensemble, "Has the patient a history of asthma?") == {"X:1"}
 
 
 def test_a_few_judgements_that_mostly_accept_lower_no_probability(vocabulary, questions):
