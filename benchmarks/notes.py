@@ -58,9 +58,9 @@ def flags_given(cases: Sequence[Case]) -> list[set[str]]:
     return [{flag for flag, holds in FLAGS.items() if holds(each)} for each in found]
 
 
-def own_cases() -> list[Case]:
+def marked_cases(path: Path) -> list[Case]:
     cases, letters = [], dict(zip("npohy", FLAGS, strict=True))
-    for line in CASES.read_text("utf-8").splitlines():
+    for line in path.read_text("utf-8").splitlines():
         marked = "" if line.startswith("#") else line.replace("\\n", "\n")
         for span in _SPAN.finditer(marked):
             start = len(_SPAN.sub(r"\1", marked[: span.start()]))
@@ -85,7 +85,7 @@ def _flag_rows(title: str, cases: Sequence[Case], targets: Mapping[str, float | 
 def context(split: str) -> Iterator[Row]:
     targets = {"negated": 0.98, "historical": 0.75, "hypothetical": 0.95}
     yield from _flag_rows("ConText's test kit", kit_cases(split), targets)
-    yield from _flag_rows("Model-labelled cases", own_cases(), dict.fromkeys(["other_person", "possible"]))
+    yield from _flag_rows("Model-labelled cases", marked_cases(CASES), dict.fromkeys(["other_person", "possible"]))
 
 
 def examinations(split: str) -> list[Document]:

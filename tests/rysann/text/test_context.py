@@ -1,11 +1,12 @@
 import logging
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.notes import flags_given, own_cases
+from benchmarks.notes import flags_given, marked_cases
 from ensemble import Ensemble
 from ensemble.runs.stream import annotate_stream
 from ensemble.tools import read_tools
@@ -21,7 +22,7 @@ def context(found):
 
 
 def test_the_model_labelled_cases():
-    cases = own_cases()
+    cases = marked_cases(Path(__file__).with_name("context_cases.txt"))
     assert len(cases) > 50
     assert [
         case._replace(flags=flags) for case, flags in zip(cases, flags_given(cases), strict=True)
