@@ -85,7 +85,9 @@ def _flag_rows(title: str, cases: Sequence[Case], targets: Mapping[str, float | 
 def context(split: str) -> Iterator[Row]:
     targets = {"negated": 0.98, "historical": 0.75, "hypothetical": 0.95}
     yield from _flag_rows("ConText's test kit", kit_cases(split), targets)
-    yield from _flag_rows("Model-labelled cases", marked_cases(CASES), dict.fromkeys(["other_person", "possible"]))
+    yield from _flag_rows(
+        "Model-labelled cases", marked_cases(CASES), dict.fromkeys(["other_person", "possible"])
+    )
 
 
 def examinations(split: str) -> list[Document]:

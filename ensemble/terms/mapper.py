@@ -23,6 +23,8 @@ from rysann.annotator import cards_for, collector_paused, names_for, new_annotat
 from rysann.arrays import run_starts
 from rysann.documents import MAIN, Annotation, Document, name_questions, set_attributes
 from rysann.errors import InputError
+from rysann.text.context.reader import negations, with_context
+from rysann.text.context.triggers import NEGATED
 from rysann.text.tokens import LONGEST_ACRONYM
 from rysann.vocabulary.vocabulary import index_of
 
@@ -194,6 +196,10 @@ def _annotations(ranking: Ranking, rows: np.ndarray) -> list[Annotation]:
     unmatched_denial = (column(pool, "name.term_negations") > column(pool, "name.name_negations"))[
         rows
     ].tolist()
+    matched = names_for(pool.index, pool.tables[NAMES][rows])
+    denied = [left and bool(_DENIAL.match(t.text)) for left, t in zip(unmatched_denial, terms, strict=True)]
+    flags = pool.setup.context.of_terms([term.text for term in terms], matched) & ~np.uint8(NEGATED)
+    flags |= NEGATED * np.array(denied, np.uint8)
     columns = (
         [term.id for term in terms],
         *zip(*map(_span, terms), strict=True),
@@ -202,11 +208,11 @@ def _annotations(ranking: Ranking, rows: np.ndarray) -> list[Annotation]:
         ranking.probability[rows].tolist(),
         names,
         types,
-        [left and bool(_DENIAL.match(term.text)) for left, term in zip(unmatched_denial, terms, strict=True)],
-        names_for(pool.index, pool.tables[NAMES][rows]),
+        negations(flags),
+        matched,
         *(repeat(None), repeat(None), repeat(())),
         [tuple(compress(pool.members, row)) for row in ranking.votes[rows].tolist()],
     )
-    found = list(map(new_annotation, zip(*columns, strict=False)))
+    found = with_context(list(map(new_annotation, zip(*columns, strict=False))), flags)
     set_attributes(found, role=[MAIN] * len(found), reused_from=ranking.reused_from[rows].tolist())
     return found

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from rysann.documents import Annotation, Document
+from rysann.documents import QUALIFIER, Annotation, Document, marks_of
 
 Results = Iterable[tuple[Document, Sequence[Annotation]]]
 # A term's best concept is doubtful below this probability.
@@ -30,7 +30,8 @@ class Link(NamedTuple):
         found = self.annotation
         origin = "Confirmed by a person" if self.confirmed else "Machine-made, not reviewed"
         rank = f" (rank {found.rank})" if found.rank and not self.confirmed else ""
-        return f"{origin}. {self.claim.value}{rank}{', negated' if found.negated else ''}."
+        marks = "".join(f", {mark}" for mark in marks_of(found) if mark != QUALIFIER)
+        return f"{origin}. {self.claim.value}{rank}{marks}."
 
 
 def links(results: Results, threshold: float) -> Iterator[tuple[Document, list[Link]]]:

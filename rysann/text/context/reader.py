@@ -82,6 +82,16 @@ class ContextReader:
         flags[rows] = self.of_tokens(tokens, first[rows], last[rows], None if names is None else names[rows])
         return flags
 
+    def of_terms(self, terms: Sequence[str], names: Sequence[str]) -> np.ndarray:
+        """The flags that hold anywhere in each term, apart from those that its concept's name has too."""
+        tokens, none = tokenize([*terms, *names]), np.zeros(0, np.int64)
+        flags = np.zeros(2 * len(terms), np.uint8)
+        np.bitwise_or.at(flags, tokens.document, scopes(tokens, table_of(self._rules), none, none)[:-1])
+        unread = foreign(tokens)[: len(terms)]
+        if unread.any():
+            self.note_foreign()
+        return np.where(unread, UNREAD, flags[: len(terms)] & ~flags[len(terms) :])
+
     def are_denials(self, names: Sequence[str]) -> np.ndarray:
         """Which names hold a denial, as "absent speech" does."""
         return denies(tokenize(names), table_of(self._rules)) if names else np.zeros(0, bool)

@@ -11,6 +11,7 @@ from ensemble import Ensemble
 from ensemble.runs.stream import annotate_stream
 from ensemble.tools import read_tools
 from rysann import Annotator, Document, InputError
+from rysann.pipeline.pieces import LONGEST_WHOLE
 from rysann.text.context.reader import ContextReader
 from rysann.text.negation import negated
 
@@ -38,6 +39,22 @@ def test_every_annotator_fills_the_attributes(make):
         (False, "patient", "certain", "hypothetical"),
         (True, "patient", "certain", "recent"),
     ]
+
+
+def test_a_mapped_term_has_its_context():
+    found = Ensemble().map(["Possible pneumonia", "No asthma", "Kein Asthma oder Fieber"])
+    assert [context(each) for each in found] == [
+        (False, "patient", "possible", "recent"),
+        (True, "patient", "certain", "recent"),
+        (None, "", "", ""),
+    ]
+
+
+def test_a_long_document_keeps_its_context_in_every_piece():
+    passage = "Mother had asthma.\n\nDenies:\n- nausea\n\n" + "The weather was pleasant all week. " * 50
+    repeats = LONGEST_WHOLE // len(passage) + 1
+    found = Annotator().annotate(passage * repeats)
+    assert [context(each)[:2] for each in found] == [(False, "other"), (True, "patient")] * repeats
 
 
 def test_a_denial_inside_a_name_denies_nothing():
