@@ -10,9 +10,9 @@ from rysann.documents import Annotation, Document, RunnerUp
 from rysann.errors import InputError
 from rysann.parameters import Parameters
 from rysann.tuning import tune
+from rysann.version import __version__ as __version__
 from rysann.vocabulary.vocabulary import Concept, Vocabulary
 
-__version__ = "0.2.0"
 __all__ = [
     "Annotation",
     "Annotator",

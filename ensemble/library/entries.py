@@ -127,14 +127,15 @@ def _ruling(found: Sequence[tuple[int, Entry]]) -> Ruling:
 
 def _documents(path: PathLike, options: Mapping[str, Any]) -> list[Document]:
     """Columns and an encoding are named for the input, and a library need not have them."""
+    options = dict(options)
     if options.get("encoding"):
         with suppress(InputError):
             files = [Source(file, encoding="utf-8") for file, _ in input_files(path, quiet=True)]
             if all(file.is_workbook or file.text() for file in files):
-                options = {**options, "encoding": None}
+                options["encoding"] = None
     if any(options[name] for name in _COLUMNS):
         with suppress(InputError):
-            return read_documents(path, **{**options, "on_skip": None})
+            return read_documents(path, **options | {"on_skip": None})
     return read_documents(path, **{name: value for name, value in options.items() if name not in _COLUMNS})
 
 

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from rysann import __version__
 from rysann.errors import InputError, check_version
 from rysann.files import replacing
+from rysann.version import __version__
 
 PROGRESS_FORMAT = 1
 

@@ -16,9 +16,9 @@ from ensemble.tools.alignment import align
 from ensemble.tools.live.adapter import Annotate, adapter_for
 from ensemble.tools.live.answers import Answers
 from ensemble.tools.reader import Mention, Record
-from rysann import __version__
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
+from rysann.version import __version__
 from rysann.vocabulary.vocabulary import Concept, Vocabulary, describe, index_of
 
 log = logging.getLogger("rysann")

@@ -5,9 +5,9 @@ import json
 import re
 from typing import Any, TextIO
 
-from rysann import __version__
 from rysann.formats.forms.codes import OBO, split_coding
 from rysann.formats.mappings.links import Claim, Link, Results, links, tidy
+from rysann.version import __version__
 
 ITEMS = "urn:rysann:item"
 PROBABILITY = "urn:rysann:score"

@@ -7,10 +7,10 @@ import uuid
 from typing import TextIO
 from urllib.parse import quote as escaped
 
-from rysann import __version__
 from rysann.formats.forms.codes import CUI, OBO
 from rysann.formats.mappings.links import Claim, Results, links, tidy
 from rysann.formats.tables.delimited import as_text, quote
+from rysann.version import __version__
 
 COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "object_id", "object_label"),

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
+
 from rysann.errors import InputError
 from rysann.files import PathLike
 from rysann.vocabulary.selection import select
@@ -53,15 +55,13 @@ def read_terminology(
             raise InputError("a map of codes to CUIs has no concepts; give NCIt's own file too", paths[0])
         type_names = {code: name for draft in drafts for code, name in draft.type_names.items()}
         terminology, in_use = assemble(drafts)
-    selected = select(terminology, in_use.any(axis=0), roots, types, type_names)
+    selected = select(terminology, np.logical_or.reduce(in_use), roots, types, type_names)
     if not prefer:
         return selected
-    of_source = {
-        path: in_use[[any(file.path.is_relative_to(path) for file in _files(each)) for each, _ in read]].any(
-            0
-        )
-        for path in paths
-    }
+    of_source: dict[Path, np.ndarray] = {}
+    for path in paths:
+        own = [any(file.path.is_relative_to(path) for file in _files(each)) for each, _ in read]
+        of_source[path] = np.logical_or.reduce(in_use[own])
     return preference.prefer(selected, preference.tiers(terminology, prefer, of_source))
 
 

@@ -20,7 +20,7 @@ def read_obo_graph(file: SourceFile) -> Draft:
     classes = Classes()
     iri = str(next(_items(file, "id"), ""))
     try:
-        meta = next(_items(file, "meta"), {})
+        meta: dict[str, Any] = next(_items(file, "meta"), {})
         classes.said[iri] += _statements(meta)
         for node in _items(file, "nodes.item"):
             if (node.get("type") or "CLASS").strip().upper() == "CLASS":

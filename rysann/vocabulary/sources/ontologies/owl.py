@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any, cast
 
 from rysann.formats.syntax.xml import check_xml
 from rysann.vocabulary.sources.archives import SourceFile
@@ -78,7 +78,7 @@ def _triples(file: SourceFile) -> Iterator[Any]:
     try:
         with file.open_utf8() as stream:
             # Lenient, since published ontologies hold IRIs with spaces and the like.
-            yield from parse(stream, syntax, base_iri="urn:ontology", lenient=True)
+            yield from parse(cast(IO[bytes], stream), syntax, base_iri="urn:ontology", lenient=True)
     except SyntaxError as error:
         raise file.error(f"not valid {syntax.name}: {error.msg}", error.lineno) from error
 
