@@ -13,7 +13,7 @@ from rysann.files import PathLike, read_text, replacing
 
 PARAMETERS_FORMAT = 1
 PRESETS = ("default", "paper")
-# What the default preset's support is made from; docs/method.md defines each.
+# What the default preset's support is made from; models/parameters.md defines each.
 EVIDENCE = (
     *("synonym", "loose", "rearranged", "inflected", "same_case", "miscased", "acronym", "initials", "short"),
     *("trivial", "functional", "common", "generic"),
