@@ -74,7 +74,8 @@ class Ensemble:
         live: Live = (),
     ):
         model = model if model is None or isinstance(model, Model) else Model.load(model)
-        self.model, self.term_model = (None, model) if ranks_terms(model) else (model, None)
+        self.model: Model | None = None if ranks_terms(model) else model
+        self.term_model: Model | None = model if ranks_terms(model) else None
         self.merge, self.threshold, self.main_only = merge, threshold, main_only
         if model and merge is not None:
             raise InputError("give a model or a merge, not both")

@@ -28,9 +28,9 @@ def remembered(decision: Decision, memory: Memory, member: str) -> Decision:
     if not known:
         return decision
     settled = np.array(list(known))
-    document = settled.repeat([len(concepts) for concepts in known.values()])
+    owner = settled.repeat([len(concepts) for concepts in known.values()])
     concept = [concept for concepts in known.values() for concept in concepts]
-    return overruled(decision, verdicts(document, concept, 1, True, True), settled, member)
+    return overruled(decision, verdicts(owner, concept, 1, True, True), settled, member)
 
 
 @lru_cache(2)

@@ -11,7 +11,6 @@ import numpy as np
 
 from ensemble.fusion.features.candidates import Block, Candidates, tabulated
 from ensemble.fusion.features.columns import features
-from ensemble.fusion.model.classifiers import sigmoid
 from ensemble.fusion.pool import Pool
 from ensemble.members.meaning.encoder import shipped_encoder
 from ensemble.members.misreadings import everyday_words, misread
@@ -67,7 +66,7 @@ def backing(pool: Pool, odds: np.ndarray, known: Mapping[str, Reliability]) -> d
     """The columns BACKING and `misread`. `odds` are what the built-in members alone would give."""
     outside = pool.having(lambda member: not member.graded)
     votes, scores, document = pool.votes[:, outside], pool.scores[:, outside], pool.document
-    proposed, chance, voters = odds > UNSEEN, sigmoid(odds), votes.sum(axis=1)
+    proposed, chance, voters = odds > UNSEEN, 1 / (1 + np.exp(-odds)), votes.sum(axis=1)
     company = proposed | (voters > 1)
 
     def others(values: np.ndarray) -> np.ndarray:

@@ -178,10 +178,10 @@ def _from_gold(
 ) -> tuple[Combiner, Labels, float, float | None]:
     fold = folds_of(pool.documents, FOLDS, seed)
     if pool.setup.learners:
-        rows = gold_rows(pool)
-        others = ((memory_of(pool, (fold != k).nonzero()[0].tolist(), rows), k) for k in np.unique(fold))
+        spans = gold_rows(pool)
+        others = ((memory_of(pool, (fold != k).nonzero()[0].tolist(), spans), k) for k in np.unique(fold))
         memories = {memory: (fold == k).nonzero()[0] for memory, k in others if memory}
-        if memory := memory_of(pool, range(len(fold)), rows):
+        if memory := memory_of(pool, range(len(fold)), spans):
             for name in pool.setup.learners:
                 pool = with_learner(pool, name, memories)
                 blank = replace(blank, columns=(*blank.columns, *RECALLED[name]), memory=memory)
