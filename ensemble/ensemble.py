@@ -4,8 +4,9 @@ import copy
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from ensemble.fusion.model.model import Model, shipped_model
@@ -125,29 +126,7 @@ class Ensemble:
 
     def annotate(self, documents: str | Document | Iterable[str | Document]) -> list[Annotation]:
         """The annotations of all documents, in text order. An answer choice is mapped as a whole term."""
-        policy = policy_of(self)
-        # Left to itself, the core also tells its support and uncertainty.
-        alone = isinstance(policy, SetMerge) and self.merge is None and self.members == (self.core.name,)
-        ranks = self.term_model or (self.merge is None and self.preset == "default" and len(self.members) > 1)
-
-        def in_texts(batch: list[Document]) -> list[Annotation]:
-            if alone:
-                return self.core.annotate(batch)
-            return policy.decide(candidates_of(self, batch)).annotations()
-
-        def annotate(batch: list[Document]) -> list[Annotation]:
-            return mapper_of(self).beside(in_texts, batch) if ranks else in_texts(batch)
-
-        given, annotations = as_documents(documents), []
-        key = wording_and_form if self.model else wording  # a model may remember a question's form
-        # Saved output answers for each document by its id, and for the whole of it.
-        whole = ((batch, annotate(batch)) for batch in batches(given))
-        for batch, found in (
-            whole if by_id(self.tools) else in_portions(annotate, given, index_of(self.vocabulary), key)
-        ):
-            name_questions(found, batch)
-            annotations += [each for each in found if each.role != QUALIFIER] if self.main_only else found
-        return annotations
+        return list(chain.from_iterable(in_turn(self, documents)))
 
     def map(self, terms: str | Document | Iterable[str | Document], top: int = 1) -> list[Annotation]:
         """Each whole term's `top` best concepts, however doubtful, with their `rank` from 1.
@@ -240,6 +219,38 @@ class Ensemble:
             if unknown := [name for name in names if name not in needed]:
                 log.warning("The model was trained without %s, which is left out.", ", ".join(unknown))
             self.tools = tuple(self.tools[names.index(name)] for name in needed if name in names)
+
+
+def in_turn(
+    ensemble: Ensemble, documents: str | Document | Iterable[str | Document]
+) -> Iterator[list[Annotation]]:
+    """What `annotate` gives, for one batch of documents or one piece of a long one at a time."""
+    policy = policy_of(ensemble)
+    # Left to itensemble, the core also tells its support and uncertainty.
+    alone = (
+        isinstance(policy, SetMerge) and ensemble.merge is None and ensemble.members == (ensemble.core.name,)
+    )
+    ranks = ensemble.term_model or (
+        ensemble.merge is None and ensemble.preset == "default" and len(ensemble.members) > 1
+    )
+
+    def in_texts(batch: list[Document]) -> list[Annotation]:
+        if alone:
+            return ensemble.core.annotate(batch)
+        return policy.decide(candidates_of(ensemble, batch)).annotations()
+
+    def annotate(batch: list[Document]) -> list[Annotation]:
+        return mapper_of(ensemble).beside(in_texts, batch) if ranks else in_texts(batch)
+
+    given = as_documents(documents)
+    key = wording_and_form if ensemble.model else wording  # a model may remember a question's form
+    # Saved output answers for each document by its id, and for the whole of it.
+    whole = ((batch, annotate(batch)) for batch in batches(given))
+    for batch, found in (
+        whole if by_id(ensemble.tools) else in_portions(annotate, given, index_of(ensemble.vocabulary), key)
+    ):
+        name_questions(found, batch)
+        yield [each for each in found if each.role != QUALIFIER] if ensemble.main_only else found
 
 
 def policy_of(ensemble: Ensemble) -> Policy:

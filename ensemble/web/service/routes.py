@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException, Query
+from fastapi import FastAPI, HTTPException, Query, Response
 
 from ensemble import Ensemble
 from ensemble.ensemble import mapper_of
@@ -18,6 +18,7 @@ from ensemble.tools import read_tool_content
 from ensemble.tools.live.member import LiveTool, by_id
 from ensemble.web.hosting import new_app
 from ensemble.web.service import schemas
+from ensemble.web.service.answers import Packed, batch_answer, packed, text_answer
 from ensemble.web.service.batching import Batcher
 from ensemble.web.service.reference import LIMITS, text_examples
 from ensemble.web.service.spots import THRESHOLDS, explain
@@ -41,11 +42,11 @@ def service_app(ensemble: Ensemble, token: str | None = None) -> FastAPI:
     settings = {"title": "rysann", "version": version("rysann"), "summary": about, "responses": _REFUSALS}
     settings["description"] = LIMITS
     app = new_app(Path(__file__).with_name("static"), _PAGES, token, schemas.MAX_BYTES, **settings)
-    batcher: Batcher[Document, list[Json]] = Batcher(lambda documents: _annotate_apart(ensemble, documents))
+    batcher: Batcher[Document, Packed] = Batcher(lambda documents: _annotate_apart(ensemble, documents))
     long_lane = asyncio.Semaphore(1)
     _warm_up(ensemble)
 
-    async def run(documents: list[Document], tools: Mapping[str, str]) -> tuple[list[list[Json]], Json]:
+    async def run(documents: list[Document], tools: Mapping[str, str]) -> tuple[list[Packed], Json]:
         if len(documents) == 1 and len(documents[0].text) <= _SHORT and not (tools or by_id(ensemble.tools)):
             return [await batcher.submit(documents[0])], {}
         async with long_lane:
@@ -54,18 +55,17 @@ def service_app(ensemble: Ensemble, token: str | None = None) -> FastAPI:
     examples = {"requestBody": {"content": {"application/json": {"examples": text_examples(vocabulary)}}}}
 
     @app.post("/api/annotate", response_model=schemas.TextAnswer, openapi_extra=examples)
-    async def annotate(body: schemas.TextRequest) -> Json:
+    async def annotate(body: schemas.TextRequest) -> Response:
         """Annotate one text."""
         found, reports = await run([Document(body.id, body.text, body.form)], body.tools)
-        return {"id": body.id, "annotations": found[0], "tools": reports}
+        return text_answer(body.id, found[0], reports)
 
     @app.post("/api/annotate/batch", response_model=schemas.BatchAnswer)
-    async def annotate_batch(body: schemas.BatchRequest) -> Json:
+    async def annotate_batch(body: schemas.BatchRequest) -> Response:
         """Annotate many texts. This is much faster than a request for each."""
         documents = [Document(str(item.id), item.text, item.form) for item in body.documents]
         found, reports = await run(documents, body.tools)
-        answers = [{"id": d.id, "annotations": rows} for d, rows in zip(documents, found, strict=True)]
-        return {"documents": answers, "tools": reports}
+        return batch_answer([document.id for document in documents], found, reports)
 
     @app.post("/api/map", response_model=schemas.MapAnswer)
     async def map_terms(body: schemas.MapRequest) -> Json:
@@ -139,16 +139,16 @@ def _warm_up(ensemble: Ensemble) -> None:
         ensemble.annotate([] if by_id(ensemble.tools) else text)
 
 
-def _annotate_apart(ensemble: Ensemble, documents: Sequence[Document]) -> list[list[Json]]:
+def _annotate_apart(ensemble: Ensemble, documents: Sequence[Document]) -> list[Packed]:
     """The documents of different requests may have one id."""
-    return _annotate(ensemble, [replace(d, id=str(number)) for number, d in enumerate(documents)])
+    return packed(ensemble, [replace(d, id=str(number)) for number, d in enumerate(documents)])
 
 
 def _annotate_with_tools(
     ensemble: Ensemble, documents: Sequence[Document], contents: Mapping[str, str]
-) -> tuple[list[list[Json]], Json]:
+) -> tuple[list[Packed], Json]:
     joined, reports = _joined(ensemble, documents, contents)
-    return _annotate(joined, documents), reports
+    return packed(joined, documents), reports
 
 
 def _map(ensemble: Ensemble, terms: Sequence[Document], contents: Mapping[str, str], top: int) -> Json:
@@ -173,11 +173,3 @@ def _joined(
     left_out = "left out, since the model was trained without it"
     reports = {tool.name: str(tool.report) if tool.name in joined.members else left_out for tool in tools}
     return joined, reports
-
-
-def _annotate(ensemble: Ensemble, documents: Sequence[Document]) -> list[list[Json]]:
-    found: dict[str, list[Json]] = {document.id: [] for document in documents}
-    given = {document.id: document for document in documents}
-    for annotation in ensemble.annotate(documents):
-        found[annotation.doc_id].append(as_object(annotation, given[annotation.doc_id]))
-    return list(found.values())

@@ -37,6 +37,14 @@ def test_requests_at_once_and_batches_agree_with_the_library(api, ensemble):
     assert api.post("/api/annotate/batch", json={"documents": []}).json()["documents"] == []
 
 
+def test_an_answer_too_long_to_hold_is_sent_whole(api, ensemble):
+    texts = ["Asthma and fever. " * 2000, "", "no fever"]
+    answer = api.post("/api/annotate/batch", json={"documents": [{"text": text} for text in texts]})
+    assert "content-length" not in answer.headers
+    expected = [rows(a._asdict() for a in ensemble.annotate(text)) for text in texts]
+    assert [rows(document["annotations"]) for document in answer.json()["documents"]] == expected
+
+
 def test_a_batch_is_shared_and_a_fault_is_not():
     sizes = []
 

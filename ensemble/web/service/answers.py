@@ -1,0 +1,80 @@
+"""Annotations as the JSON of an answer, which can be a hundred times as long as the request.
+
+So each portion is written out as soon as it is annotated, and is held compressed until it is sent.
+"""
+
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, groupby
+from operator import attrgetter
+
+from fastapi.responses import Response, StreamingResponse
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from ensemble.ensemble import Ensemble, in_turn
+from ensemble.web.service import schemas
+from rysann import Document
+from rysann.formats.corpora.records import as_object
+
+Packed = list[bytes]  # a document's annotations: runs of JSON objects, each compressed
+_ANNOTATIONS = TypeAdapter(list[schemas.Annotation])
+_SENT_AT_ONCE = 1 << 20  # bytes
+
+
+def packed(ensemble: Ensemble, documents: Sequence[Document]) -> list[Packed]:
+    given = {document.id: document for document in documents}
+    found: dict[str, Packed] = {id: [] for id in given}
+    for portion in in_turn(ensemble, documents):
+        for id, annotations in groupby(portion, attrgetter("doc_id")):
+            rows = _ANNOTATIONS.validate_python([as_object(each, given[id]) for each in annotations])
+            found[id].append(zlib.compress(_ANNOTATIONS.dump_json(rows)[1:-1], 1))
+    return list(found.values())
+
+
+def text_answer(id: str, found: Packed, tools: Mapping[str, str]) -> Response:
+    """As `schemas.TextAnswer`."""
+
+    def parts() -> Iterator[bytes]:
+        yield from _document(id, found)
+        yield b',"tools":%b}' % to_json(tools)
+
+    return _response(parts())
+
+
+def batch_answer(ids: Sequence[str], found: Sequence[Packed], tools: Mapping[str, str]) -> Response:
+    """As `schemas.BatchAnswer`."""
+
+    def parts() -> Iterator[bytes]:
+        yield b'{"documents":['
+        for number, (id, own) in enumerate(zip(ids, found, strict=True)):
+            yield b"," * bool(number)
+            yield from _document(id, own)
+            yield b"}"
+        yield b'],"tools":%b}' % to_json(tools)
+
+    return _response(parts())
+
+
+def _document(id: str, found: Packed) -> Iterator[bytes]:
+    """Without its closing brace."""
+    yield b'{"id":%b,"annotations":[' % to_json(id)
+    for number, run in enumerate(found):
+        yield b"," * bool(number) + zlib.decompress(run)
+    yield b"]"
+
+
+def _response(parts: Iterator[bytes]) -> Response:
+    first = _filled(parts)
+    if len(first) < _SENT_AT_ONCE:
+        return Response(first, media_type="application/json")
+    return StreamingResponse(chain([first], iter(lambda: _filled(parts), b"")), media_type="application/json")
+
+
+def _filled(parts: Iterable[bytes]) -> bytes:
+    block = bytearray()
+    for part in parts:
+        block += part
+        if len(block) >= _SENT_AT_ONCE:
+            break
+    return bytes(block)
