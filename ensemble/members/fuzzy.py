@@ -5,6 +5,8 @@ checks them. Retrieving words and not whole names keeps the cost the same for ni
 """
 
 import re
+from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from rapidfuzz import process
@@ -41,6 +43,9 @@ _SHARED_ROOT = 6  # letters
 _OPPOSED = re.compile(
     "hyp(?:er|o)|m[ai]cro|int(?:er|ra)|e(?:nd|x|ct)o|a[bd]d|[ae]ff|un|non|dys|[ie][nx]|a(?=[^aeiou])|"
 )
+# Each word's respellings, as rows of three float64. Texts soon repeat nearly all their words.
+_respelled: WeakKeyDictionary[Index, dict[str, bytes]] = WeakKeyDictionary()
+_ROW_BYTES, _WORDS_KEPT = 24, 1 << 17
 
 
 def fuzzy_hits(batch: Batch) -> Hits:
@@ -138,6 +143,20 @@ def _alternatives(tokens: Tokens, content: Content, index: Index) -> tuple[np.nd
 
 def respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
     """For each word in turn, the vocabulary's words that it resembles, how closely, and if it is a typo."""
+    if len(known := _respelled.setdefault(index, {})) > _WORDS_KEPT:
+        known = _respelled[index] = {}
+    if new := [word for word in dict.fromkeys(words) if word not in known]:
+        owner, *columns = _respellings(new, index)
+        packed = np.column_stack(columns).tobytes()
+        bounds = (owner.searchsorted(np.arange(len(new) + 1)) * _ROW_BYTES).tolist()
+        known.update(zip(new, [packed[a:b] for a, b in pairwise(bounds)], strict=True))
+    rows = [known[word] for word in words]
+    meant, likeness, typo = np.frombuffer(b"".join(rows)).reshape(-1, 3).T
+    owner = np.arange(len(words)).repeat([len(row) // _ROW_BYTES for row in rows])
+    return owner, meant.astype(np.int64), likeness, typo > 0
+
+
+def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
     places = [place for place, word in enumerate(words) if 4 < len(word) < 40 and word.isalpha()]
     # In alphabetical order, one word's postings are still in the processor's cache for the next.
     asked = np.array(sorted(places, key=words.__getitem__), np.int64)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import cache, cached_property, update_wrapper
 from typing import Any
 
@@ -13,6 +14,7 @@ from rysann.caches import cache_folder, is_writable, spare_folder
 from rysann.kernels.interpreter import Interpreted
 
 log = logging.getLogger("rysann")
+_compiling = ContextVar("compiling", default=False)
 
 
 class Kernel:
@@ -29,8 +31,12 @@ class Kernel:
             pass
         with suppress(Exception):  # if the fault is the caller's, the compiled code meets it too
             return self.interpreted(*arguments)
-        self.interpreted.give_up()
-        return self._compiled(*arguments)
+        # Only for these types of argument: a small job with others may still run in Python.
+        token = _compiling.set(True)
+        try:
+            return self._compiled(*arguments)
+        finally:
+            _compiling.reset(token)
 
     def __reduce__(self) -> str:
         return self.interpreted.function.__qualname__
@@ -39,7 +45,7 @@ class Kernel:
     def _compiled(self) -> Any:
         dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True)(self.interpreted.function)
         with suppress(RuntimeError, OSError):  # with no folder to write in, each process compiles
-            dispatcher._cache = _cache_of(self.interpreted)
+            dispatcher._cache = _cache_of(self.interpreted.function)
         return dispatcher
 
     @cached_property
@@ -57,10 +63,6 @@ class _NotCached(Exception):
 class _Cache(FunctionCache):
     """numba's cache, which takes a damaged file for a missing one, and gives Python its turn on a miss."""
 
-    def __init__(self, interpreted: Interpreted):
-        super().__init__(interpreted.function)
-        self._interpreted = interpreted
-
     def load_overload(self, *arguments: Any) -> Any:
         try:
             if (loaded := super().load_overload(*arguments)) is not None:
@@ -68,7 +70,7 @@ class _Cache(FunctionCache):
         except Exception:  # a damaged pickle can raise anything
             with suppress(OSError):
                 self.flush()
-        if not self._interpreted.is_spent:
+        if not _compiling.get():
             raise _NotCached
         _announce()
         return None
@@ -78,14 +80,14 @@ class _Cache(FunctionCache):
             super().save_overload(*arguments)
 
 
-def _cache_of(interpreted: Interpreted) -> _Cache:
+def _cache_of(function: Callable[..., Any]) -> _Cache:
     """Where numba chooses: beside the source, or in the home folder. Else in rysann's own cache."""
     with suppress(RuntimeError):
-        return _Cache(interpreted)
+        return _Cache(function)
     folder, chosen = cache_folder() / "kernels", numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder if is_writable(folder) else spare_folder() / "kernels")
     try:
-        return _Cache(interpreted)
+        return _Cache(function)
     finally:
         numba.config.CACHE_DIR = chosen
 

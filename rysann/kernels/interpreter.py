@@ -29,18 +29,13 @@ class Interpreted:
     def __init__(self, function: Callable[..., Any]):
         self.function, self._steps = function, 0
 
-    @property
-    def is_spent(self) -> bool:
-        return self._steps >= STEPS
-
-    def give_up(self) -> None:
-        self._steps = STEPS
-
     def __call__(self, *arguments: Any) -> Any:
         """The arguments are read-only, so that a run can be given up at any point."""
         global _left
         if min((len(each) for each in arguments if isinstance(each, np.ndarray)), default=_LONG) >= _LONG:
             raise NotImplementedError("too large")
+        if self._steps + _STEPS_A_CALL > STEPS:
+            raise TimeoutError
         with _running, np.errstate(over="ignore"):
             _left = STEPS - self._steps - _STEPS_A_CALL
             result = self._rebound(*_entering(arguments))

@@ -1,15 +1,17 @@
 """A network with one hidden layer, which sees a candidate's features and the vector of its preferred name."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
+from ensemble.members.meaning.encoder import LENGTH
 from rysann.arrays import interned, kernel, row_keys
 
 WIDEST = 5.0  # deviations of a feature from its centre
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Network:
     """`hidden` has a row for each feature, then one for each dimension of the vector, then the biases."""
 
@@ -20,7 +22,9 @@ class Network:
 
     def outputs(self, table: np.ndarray, titles: np.ndarray) -> np.ndarray:
         one, title = interned(row_keys(np.ascontiguousarray(titles)))
-        return _forward(table, titles[one], title, self.centre, self.scale, self.hidden, self.output)
+        weights, step = _whole_numbers(self)
+        titled = titles[one].astype(np.float32) @ weights * step
+        return _forward(table, titled, title, self.centre, self.scale, self.hidden, self.output)
 
     def fits(self, width: int, dimensions: int, outputs: int) -> bool:
         return (
@@ -31,10 +35,20 @@ class Network:
         )
 
 
+@lru_cache(8)
+def _whole_numbers(network: Network) -> tuple[np.ndarray, np.ndarray]:
+    """The titles' weights in steps so large that float32 sums them exactly, in whatever order."""
+    weights = network.hidden[len(network.centre) : -1]
+    step = (np.sqrt((weights.astype(float) ** 2).sum(axis=0)) * (1.1 * LENGTH / 2**24) + 1e-30).astype(
+        np.float32
+    )
+    return np.rint(weights / step), step
+
+
 @kernel
 def _forward(
     table: np.ndarray,
-    titles: np.ndarray,
+    titled: np.ndarray,
     title: np.ndarray,
     centre: np.ndarray,
     scale: np.ndarray,
@@ -43,20 +57,17 @@ def _forward(
 ) -> np.ndarray:
     """Not a matrix product, whose rounding depends on the number of rows.
 
-    Each title is read once, with all features at 0. Most are 0, so a candidate adds only a few terms to that.
+    `titled` is what each title adds to the units. Most features are 0, so a candidate adds few terms to `blank`.
     """
     width, size = len(centre), hidden.shape[1]
-    terms, rows = np.empty(len(hidden), np.float32), np.empty(len(hidden), np.int64)
+    terms, rows = np.empty(width, np.float32), np.empty(width, np.int64)
     resting, blank = np.empty(width, np.float32), np.empty(size, np.float32)
     for at in range(width):
         terms[at] = resting[at] = _standard(np.float32(0), centre[at], scale[at])
         rows[at] = at
-    _add(hidden[-1], terms, rows, width, hidden, blank)
-    titled = np.empty((len(titles), size), np.float32)
-    for row in range(len(titles)):
-        for at in range(titles.shape[1]):
-            terms[at], rows[at] = titles[row, at], width + at
-        _add(blank, terms, rows, titles.shape[1], hidden, titled[row])
+    for unit in range(size):
+        blank[unit] = hidden[-1, unit]
+    _add(terms, rows, width, hidden, blank)
 
     found, units, changes = np.empty((len(table), len(output))), np.empty_like(blank), np.empty_like(resting)
     active = np.empty(size, np.int64)
@@ -67,7 +78,10 @@ def _forward(
         for at in range(width):
             terms[count], rows[count] = changes[at], at
             count += changes[at] != 0
-        _add(titled[title[row]], terms, rows, count, hidden, units)
+        own = titled[title[row]]
+        for unit in range(size):
+            units[unit] = blank[unit] + own[unit]
+        _add(terms, rows, count, hidden, units)
         count = 0
         for unit in range(size):
             units[count], active[count] = units[unit], unit
@@ -86,12 +100,8 @@ def _standard(value: float, centre: float, scale: float) -> float:
 
 
 @kernel
-def _add(
-    start: np.ndarray, terms: np.ndarray, rows: np.ndarray, count: int, hidden: np.ndarray, units: np.ndarray
-) -> None:
-    """`units` become `start` plus each of `count` terms times its row of `hidden`, four in a pass."""
-    for unit in range(len(units)):
-        units[unit] = start[unit]
+def _add(terms: np.ndarray, rows: np.ndarray, count: int, hidden: np.ndarray, units: np.ndarray) -> None:
+    """To `units`, each of `count` terms times its row of `hidden`, four in a pass."""
     for at in range(0, count - 3, 4):
         a, b, c, d = terms[at], terms[at + 1], terms[at + 2], terms[at + 3]
         w, x, y, z = hidden[rows[at]], hidden[rows[at + 1]], hidden[rows[at + 2]], hidden[rows[at + 3]]

@@ -158,7 +158,7 @@ def _build(index: Index, encoder: Encoder, folder: Path) -> Arrays:
     batches = np.split(np.arange(count, dtype=np.int32), range(_NAMES_AT_ONCE, count, _NAMES_AT_ONCE))
     vectors, grouped = (_room(count, encoder.dimensions, folder) for _ in range(2))
     for names in track(batches, "Encoding names"):
-        vectors[names] = encoder.encode(index.strings("name.text", names))
+        vectors[names] = encoder.encode(_texts(index, names))
     cells = cell_count(count)
     centres = k_means(vectors[scramble(np.arange(count)).argsort()[: cells * SAMPLED_A_CELL]], cells)
     cell = np.concatenate(
@@ -169,6 +169,13 @@ def _build(index: Index, encoder: Encoder, folder: Path) -> Arrays:
         grouped[places], place[name[places]] = vectors[name[places]], places
     offsets = offsets_of(np.bincount(cell, minlength=cells))
     return {"vectors": grouped, "centres": centres, "offsets": offsets, "name": name, "place": place}
+
+
+def _texts(index: Index, names: np.ndarray) -> list[str]:
+    """Of names in a row. Unlike `Index.strings`, this gives a first run nothing more to compile."""
+    starts, ends = index.bounds("name.text", names[[0, -1]])
+    text = index.store.read("name.text", starts[:1], ends[1:])[starts[0] : ends[1]]
+    return text.tobytes().decode().split("\0")[:-1]
 
 
 def _room(rows: int, columns: int, folder: Path) -> np.ndarray:

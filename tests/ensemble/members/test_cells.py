@@ -1,0 +1,19 @@
+"""The search among vectors, whose inner loop is written in LLVM, beside a matrix product."""
+
+import numpy as np
+import pytest
+
+from ensemble.members.meaning.cells import search
+from rysann.kernels import interpreter
+
+
+@pytest.mark.parametrize("count", [1, 23])
+def test_reading_every_cell_finds_the_greatest_products(monkeypatch, count):
+    monkeypatch.setattr(interpreter, "STEPS", 0)
+    random = np.random.default_rng(count)
+    queries, centres, vectors = (random.integers(-127, 128, (n, 64)).astype(np.int8) for n in (count, 5, 42))
+    offsets, least = np.array([0, 1, 1, 8, 30, 42]), 50_000
+    products = queries.astype(int) @ vectors.T.astype(int)
+    expected = (-products).argsort(axis=1, kind="stable")[:, :6]
+    expected[np.take_along_axis(products, expected, 1) <= least] = -1
+    assert search(queries, centres, offsets, vectors, 6, 5, least).tolist() == expected.tolist()
