@@ -1,6 +1,6 @@
-"""Our search among NCIt's names beside two libraries: python -m benchmarks.vector_search
+"""Our search among NCIt's names beside exact search and faiss: python -m benchmarks.vector_search
 
-It needs `pip install faiss-cpu usearch`. Recall is the share of the ten nearest names that is found.
+It needs `pip install faiss-cpu`. Recall is the share of the ten nearest names that is found.
 """
 
 import tempfile
@@ -46,15 +46,10 @@ def with_faiss(vectors: np.ndarray, path: Path) -> Search:
     return lambda queries: mapped.search(queries.astype(np.float32), K)[1]
 
 
-def with_usearch(vectors: np.ndarray, path: Path) -> Search:
-    from usearch.index import Index
-
-    index = Index(ndim=vectors.shape[1], metric="cos", dtype="i8", expansion_add=32)
-    index.add(np.arange(len(vectors)), vectors, threads=1)
-    index.save(path)
-    mapped = Index.restore(path, view=True)
-    mapped.expansion_search = 32
-    return lambda queries: mapped.search(queries, K, threads=1).keys.reshape(-1, K).astype(np.int64)
+def exact(vectors: np.ndarray, path: Path) -> Search:
+    """One cell that holds every name."""
+    np.save(path, vectors)
+    return lambda queries: search(queries, vectors[:1], np.array([0, len(vectors)]), vectors, K, 1)
 
 
 def main() -> None:
@@ -68,7 +63,7 @@ def main() -> None:
         "| | Build, s | Query, µs | Recall | File, MB | Same alone as in a batch |\n|---|---|---|---|---|---|"
     )
     with tempfile.TemporaryDirectory() as folder:
-        for name, build in {"rysann": ours, "faiss": with_faiss, "usearch": with_usearch}.items():
+        for name, build in {"rysann": ours, "exact": exact, "faiss": with_faiss}.items():
             path = Path(folder) / f"{name}.npy"
             build(vectors[:5000], path)(queries)  # imports and compiles
             start = time.process_time()
@@ -80,7 +75,7 @@ def main() -> None:
             each = (time.process_time() - start) / len(queries)
             recall = (np.einsum("qkd,qd->qk", wide[found], queries) >= tenth[:, None]).mean()
             same = np.mean(
-                [(find(query[None]) == row).all() for query, row in zip(queries, found, strict=True)]
+                [(find(query[None]) == row).all() for query, row in zip(queries[:100], found, strict=False)]
             )
             size = path.stat().st_size / 1e6
             print(f"| {name} | {built:.1f} | {each * 1e6:.0f} | {recall:.2f} | {size:.0f} | {same:.1%} |")

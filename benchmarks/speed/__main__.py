@@ -13,6 +13,7 @@ PARTS = {
     part.__name__: part
     for part in (
         *QUICK,
+        cost.longest,
         throughput.core,
         throughput.mongo,
         growth.build,

@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from statistics import median
 
 from benchmarks.speed import peers, throughput
@@ -42,21 +41,19 @@ def single(bench: Bench) -> Iterator[Row]:
 
 def largest(bench: Bench) -> Iterator[Row]:
     """Peak memory for a long document, and for the largest request"""
-
-    def peak(checkout: Checkout, source: Path, megabytes: int, *options: str) -> float:
-        path = bench.long_text(megabytes)
-        arguments = ("annotate", path, "--vocab", source, "-o", path.with_suffix(".tsv"), *options)
-        return checkout.probe("command", *arguments)["peak_mb"]
-
     for checkout in bench.checkouts:  # so that indexing and compiling do not count
         checkout.probe("warm_up", bench.forms.source, bench.long_text(1))
-    peaks = [peak(checkout, bench.forms.source, 10) for checkout in bench.checkouts]
+    peaks = [_peak(bench, checkout, 10) for checkout in bench.checkouts]
     yield from _beside("a document of 10 MB, NCIt: peak memory", peaks, "MB", at_most=1 / 4)
     peaks = [each.probe("largest_request", bench.forms.source)["figure"] for each in bench.checkouts]
     yield from _beside("the largest request, NCIt: peak memory", peaks, "MB", at_most=1 / 4)
-    for megabytes in (10, 100):
-        used = peak(bench.checkouts[0], bench.abstracts.index, megabytes, "--members", "rysann")
-        yield Row(f"a document of {megabytes} MB, MEDIC, core: peak memory", used, "MB")
+
+
+def longest(bench: Bench) -> Iterator[Row]:
+    """Peak memory for a document of 100 MB, beside one of 10 MB"""
+    peaks = [_peak(bench, bench.checkouts[0], megabytes) for megabytes in (10, 100)]
+    yield Row("a document of 100 MB, NCIt: peak memory", peaks[1], "MB")
+    yield Row("a document of 100 MB / one of 10 MB: peak memory", peaks[1] / peaks[0], "×", at_most=1.5)
 
 
 def floor(bench: Bench) -> Iterator[Row]:
@@ -64,6 +61,12 @@ def floor(bench: Bench) -> Iterator[Row]:
     for workload in (bench.abstracts, bench.forms):
         rivals = {"pyahocorasick": (peers.aho_corasick(peers.read_names(workload.source)), 0.5)}
         yield from throughput.race("core", workload, rivals, 2 * bench.rounds + 1)
+
+
+def _peak(bench: Bench, checkout: Checkout, megabytes: int) -> float:
+    path = bench.long_text(megabytes)
+    arguments = ("annotate", path, "--vocab", bench.forms.source, "-o", path.with_suffix(".tsv"))
+    return checkout.probe("command", *arguments)["peak_mb"]
 
 
 def _beside(what: str, figures: list[float], unit: str, **target: float) -> Iterator[Row]:

@@ -23,6 +23,11 @@ def build(bench: Bench) -> Iterator[Row]:
     yield Row("synthetic build: CPU time", used["cpu"] / 60, "min")
     yield Row("synthetic build: peak memory", used["peak_mb"] / 1000, "GB", at_most=8)
     yield Row("synthetic build: on disk", bench.synthetic_index.stat().st_size / 1e9, "GB", at_most=6)
+    used = in_new_process("vectors", bench.synthetic_index, one_thread=False)
+    yield Row("synthetic vectors: CPU time", used["cpu"] / 60, "min")
+    yield Row(
+        "synthetic vectors: peak memory, mapped files included", used["peak_mb"] / 1000, "GB", at_most=8
+    )
 
 
 def start(bench: Bench) -> Iterator[Row]:

@@ -34,6 +34,15 @@ def library(source: str) -> dict[str, float]:
     return {}
 
 
+def vectors(index: str) -> dict[str, float]:
+    from ensemble.members.meaning.names import name_vectors
+    from rysann import Vocabulary
+    from rysann.vocabulary.vocabulary import index_of
+
+    name_vectors(index_of(Vocabulary.open(index)))
+    return {}
+
+
 def first_annotation(system: str, index: str, text: str) -> dict[str, float]:
     if not annotator(system, index).annotate(text):
         raise SystemExit(f"nothing was found in {text!r}")

@@ -57,7 +57,7 @@ def _forward(
 ) -> np.ndarray:
     """Not a matrix product, whose rounding depends on the number of rows.
 
-    `titled` is what each title adds to the units. Most features are 0, so a candidate adds few terms to `blank`.
+    `titled` is what each title adds. Most features are 0, so a candidate adds few terms to `blank`.
     """
     width, size = len(centre), hidden.shape[1]
     terms, rows = np.empty(width, np.float32), np.empty(width, np.int64)
