@@ -2,6 +2,7 @@
 
 A question may leave much of a name unsaid, as "Potassium" does of a measurement. An examination names
 many parts only to call them normal, so there a name needs the text's support for each of its words.
+A vocabulary that has the part itself needs no such care, since the part then matches its own concept.
 """
 
 from functools import cache
@@ -12,8 +13,8 @@ import numpy as np
 from ensemble.members.hits import DETAILS, Hits
 from ensemble.members.meaning.encoder import LENGTH, shipped_encoder, unit
 from ensemble.members.meaning.likeness import Words
-from ensemble.members.windows import Content
-from rysann.arrays import distinct, offsets_of, owners, pair_keys, ranges, reduce_ranges
+from ensemble.members.windows import Content, tokens_among
+from rysann.arrays import offsets_of, owners, pair_keys, ranges, reduce_ranges
 from rysann.text.layout import marks_of, sections
 from rysann.text.tokens import CONJUNCTION, PAUSE, Tokens
 from rysann.vocabulary.index import Index
@@ -22,6 +23,7 @@ _PARTS = """head skull face eyes ears nose mouth teeth tongue throat neck thyroi
     cardiovascular lungs respiratory abdomen liver spleen kidneys bladder back spine pelvis hips genitalia
     skin hair nails arms legs hands feet extremities joints muscles musculoskeletal brain neurologic gait
     speech reflexes"""
+_BESIDE = frozenset(["left", "right", "upper", "lower", "exam", "examination", "system"])
 _LONGEST_HEADING, _LONGEST_BODY = 3, 120  # content words
 _A_PART, _SUPPORTED = 0.6, 0.4  # cosines
 
@@ -33,6 +35,9 @@ class Examined(NamedTuple):
     body: np.ndarray
     stop: np.ndarray
 
+    def only(self, rows: np.ndarray) -> "Examined":
+        return Examined(*(column[rows] for column in self))
+
 
 def examined(tokens: Tokens, content: Content) -> Examined:
     bounds = np.array(sections(marks_of(tokens)))
@@ -41,7 +46,9 @@ def examined(tokens: Tokens, content: Content) -> Examined:
     offsets, part = ranges(head[rows], body[rows])
     words, place = np.unique(tokens.word[content.token[part]], return_inverse=True)
     near = unit(shipped_encoder().words([tokens.words[word] for word in words.tolist()])) @ _parts()
-    return Examined(*bounds[:, rows[distinct(owners(offsets)[near.max(axis=1)[place] >= _A_PART])]])
+    is_part = near.max(axis=1)[place] >= _A_PART
+    other = ~is_part & ~tokens_among(tokens, _BESIDE)[content.token[part]]
+    return Examined(*bounds[:, rows[np.setdiff1d(owners(offsets)[is_part], owners(offsets)[other])]])
 
 
 @cache

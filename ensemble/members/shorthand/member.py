@@ -3,6 +3,7 @@
 from ensemble.members.batch import Batch
 from ensemble.members.hits import Hits
 from ensemble.members.protocol import Matcher
+from ensemble.members.shorthand.anomalies import anomaly_hits
 from ensemble.members.shorthand.completions import shared_part_hits, stage_hits
 from ensemble.members.shorthand.headings import heading_hits
 from ensemble.members.shorthand.ids import id_hits
@@ -10,7 +11,7 @@ from ensemble.members.shorthand.measurements import measurement_hits
 
 
 def shorthand_hits(batch: Batch) -> Hits:
-    kinds = (id_hits, measurement_hits, shared_part_hits, stage_hits, heading_hits)
+    kinds = (id_hits, measurement_hits, shared_part_hits, stage_hits, anomaly_hits, heading_hits)
     return Hits.join([find(batch) for find in kinds])
 
 

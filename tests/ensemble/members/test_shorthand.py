@@ -29,6 +29,9 @@ def names(ensemble, text, negated=False):
             "ALT elevated, low platelets",
             {"Elevated circulating alanine aminotransferase concentration", "Thrombocytopenia"},
         ),
+        ("Limb malformation", {"Abnormality of limbs"}),
+        ("defects of the eye or ear", {"Abnormality of the eye", "Abnormality of the ear"}),
+        ("cardiac and ocular defects", {"Abnormal heart morphology", "Abnormality of the eye"}),
         ("Potassium was high", {"Hyperkalemia"}),
         ("Sodium 128 mmol/L (low)", {"Hyponatremia"}),
         ("Low sodium, potassium and calcium", {"Hyponatremia", "Hypokalemia", "Hypocalcemia"}),
@@ -113,7 +116,7 @@ def test_a_real_word_is_no_typo_and_no_form_of_another():
 
 
 def test_shorthand_does_not_depend_on_the_batch():
-    pieces = "low|high|normal|platelets|sodium|and|hypo-|or|hyperkalemia|CKD|stage|IV|EARS:|set"
+    pieces = "low|high|normal|platelets|sodium|and|hypo-|or|hyperkalemia|CKD|stage|IV|EARS:|set|eye|defects"
     pieces += "|,|.|\n|12|(|HP:0001250"
     chance, shorthand = random.Random(0), Ensemble(members=["shorthand"])
     texts = [" ".join(chance.choices(pieces.split("|"), k=chance.randrange(7))) for _ in range(300)]

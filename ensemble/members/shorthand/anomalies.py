@@ -1,0 +1,104 @@
+"""Body parts that share a word for a fault: "otic and renal anomalies", "defects of the eye or ear"."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from ensemble.members.batch import Batch
+from ensemble.members.hits import Hits, hits_at, no_hits
+from ensemble.members.meaning.encoder import shipped_encoder
+from ensemble.members.meaning.likeness import Words
+from ensemble.members.meaning.names import name_vectors
+from ensemble.members.windows import tokens_among
+from rysann.text.tokens import CONJUNCTION, FUNCTION, PAUSE, SENTENCE, Tokens
+from rysann.vocabulary.index import Index
+
+_FAULTS = frozenset(
+    """anomaly anomalies abnormality abnormalities malformation malformations defect defects manifestation
+    manifestations involvement""".split()  # noqa: SIM905
+)
+_GENERAL = re.compile(r"\b(abnormal|anomal)\w*", re.IGNORECASE)
+_EMPTY = frozenset(["of", "the", "morphology", "system", "tract"])
+# In a phrase that reads away from the word for a fault, w is a word and o is "of the".
+_ITEM = re.compile("w+")
+_LISTS = {
+    -1: re.compile("w{1,2}&,?w{1,3}(,w{1,3})*|w{1,2}"),
+    1: re.compile("o+(w{1,3}(,o?w{1,3})*,?&o?w{1,2}|w{1,2})"),
+}
+_REACH, _NEAREST = 20, 6  # tokens, and names
+_NEAR, _ALIKE = 0.6, 0.6  # cosines: of a name, and of each of its words
+
+
+def anomaly_hits(batch: Batch) -> Hits:
+    """Each part gets the concept that says only that it is abnormal."""
+    tokens, index = batch.tokens, batch.index
+    parts = [
+        (fault, *part)
+        for fault in tokens_among(tokens, _FAULTS).nonzero()[0].tolist()
+        for side in _LISTS
+        for part in _parts(tokens, fault, side)
+    ]
+    if not parts:
+        return no_hits()
+    phrases = [[tokens.words[word] for word in tokens.word[first:last]] for *_, first, last in parts]
+    queries = shipped_encoder().encode([" ".join([*words, "abnormality"]) for words in phrases])
+    nearest, cosine = name_vectors(index).nearest(queries, _NEAREST)
+    found: dict[tuple[int, int, bool], tuple] = {}
+    for (fault, place, first, last), words, names, near in zip(parts, phrases, nearest, cosine, strict=True):
+        score, name = _best(index, words, names[near >= _NEAR])
+        if score >= _ALIKE:
+            span = min(first, fault), max(last, fault + 1)
+            skipped = (span[1] - span[0] - 1 - len(words)) * (place > 0)
+            found.setdefault((fault, place, first < fault), (*span, skipped, name, score))
+    if not found:
+        return no_hits()
+    first, last, skipped, name, score = map(np.array, zip(*found.values(), strict=True))
+    concept, kind = index.take("name.facts", name).T
+    named = batch.is_named(tokens.start[first], tokens.end[last - 1])
+    return hits_at(
+        *(tokens, first, last, concept, score, True, name),
+        synonym=kind == 1,
+        loose=kind == 2,
+        skipped=skipped,
+        coordinated=skipped > 0,
+        assured=0.4 + 0.3 * score,
+    )[~named]
+
+
+def _best(index: Index, part: list[str], names: np.ndarray) -> tuple[float, int]:
+    """A preferred name wins a tie."""
+    fits = np.array([_fit(part, name) for name in index.strings("name.text", names)])
+    fits = fits - 0.01 * index.take("name.facts", names)[:, 1]
+    return (fits.max(), names[fits.argmax()]) if len(names) else (0, -1)
+
+
+def _fit(part: list[str], name: str) -> float:
+    """How alike the least alike word is, if the name only calls something abnormal."""
+    rest = [word for word in re.findall(r"\w+", _GENERAL.sub("", name).lower()) if word not in _EMPTY]
+    if not (rest and _GENERAL.search(name)):
+        return 0
+    ours, theirs = (Words.of(words, np.full(len(words), -1)) for words in (part, rest))
+    alike = ours.likeness(theirs)
+    return min(alike.max(axis=0).min(), alike.max(axis=1).min())
+
+
+def _parts(tokens: Tokens, fault: int, side: int) -> Iterator[tuple[int, int, int]]:
+    """Each item's place in the list, and its tokens: two words, and then the one nearer to the fault."""
+    phrase, places = "", []
+    for at in range(fault + side, fault + side * _REACH, side):
+        right = at + (side < 0)
+        if tokens.gap[right] >= SENTENCE:
+            break
+        if tokens.gap[right] == PAUSE:
+            phrase += "," if tokens.text[tokens.end[right - 1]] == "," else "x"
+            places.append(at)
+        word, flags = tokens.words[tokens.word[at]].lower(), tokens.flags[at]
+        phrase += (
+            "&" if flags & CONJUNCTION else "o" if word in ("of", "the") else "x" if flags & FUNCTION else "w"
+        )
+        places.append(at)
+    if listed := _LISTS[side].match(phrase):
+        for place, item in enumerate(_ITEM.finditer(listed[0])):
+            for words in dict.fromkeys([tuple(places[item.start() : item.end()][:size]) for size in (2, 1)]):
+                yield place, min(words), max(words) + 1
