@@ -28,6 +28,7 @@ from rysann.formats import read_documents
 from training.datasets import DATA
 
 FORM = DATA / "forms" / "leipzig-ec-unlabelled.csv"
+COLUMNS = ("--id-column", "accession", "--text-column", "prop_value")
 VOCABULARY = DATA / "vocabularies" / "ncit.obo.gz"
 
 
@@ -61,17 +62,12 @@ def call(connection: HTTPConnection, path: str, body: object = None) -> tuple[An
 def review(decisions: int) -> None:
     """A decision four times a second, with a search typed after each. Some searches end in a new code."""
     chance, times, during = random.Random(0), defaultdict(list), []
-    columns = ("--id-column", "accession", "--text-column", "prop_value")
-    launched = time.perf_counter()
     with (
         tempfile.TemporaryDirectory() as folder,
-        server("review", FORM, *columns, "--decisions", Path(folder, "review.sqlite")) as (port, process),
+        server("review", FORM, *COLUMNS, "--decisions", Path(folder, "review.sqlite")) as (port, process),
     ):
         connection = HTTPConnection("127.0.0.1", port)
-        for what, path in [("the first question", "/api/next"), ("all", "/api/next?order=informative")]:
-            call(connection, path)
-            seconds, used = time.perf_counter() - launched, sum(process.cpu_times()[:2])
-            print(f"candidates for {what} after {seconds:.1f} s, {used:.1f} CPU s in the server")
+        call(connection, "/api/next?order=informative")  # It waits for all candidates.
         rounds, start = set(), time.perf_counter()
         for turn in range(decisions):
             request, took = call(connection, "/api/next?order=informative")

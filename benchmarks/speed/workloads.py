@@ -32,11 +32,19 @@ class Checkout:
         packages = [self.source / "rysann", self.source / "ensemble"]
         subprocess.run([sys.executable, "-m", "compileall", "-q", *packages], check=True)
 
-    def probe(self, name: str, *arguments: object) -> dict[str, Any]:
+    @property
+    def folders(self) -> tuple[Path, Path]:
+        """Where a process finds this revision."""
         if not (self.site / "rysann_models").exists():
             (self.site / "rysann_models").symlink_to(self.source / "models")
-        caches = {"RYSANN_CACHE": str(self.cache), "NUMBA_CACHE_DIR": str(self.cache / "kernels")}
-        return in_new_process(name, *arguments, first=(self.source, self.site), variables=caches)
+        return self.source, self.site
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return {"RYSANN_CACHE": str(self.cache), "NUMBA_CACHE_DIR": str(self.cache / "kernels")}
+
+    def probe(self, name: str, *arguments: object) -> dict[str, Any]:
+        return in_new_process(name, *arguments, first=self.folders, variables=self.variables)
 
 
 @dataclass(frozen=True)
