@@ -10,9 +10,12 @@ import os
 import re
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.request import urlopen
 
 import psutil
@@ -22,8 +25,18 @@ from benchmarks.speed.timing import ONE_THREAD, Row
 from benchmarks.speed.workloads import Bench, Checkout
 
 
+def fetched(address: str) -> dict[str, Any]:
+    with urlopen(address) as answer:
+        return json.load(answer)
+
+
+def cpu_seconds(pid: int) -> float:
+    server = psutil.Process(pid)
+    return sum(sum(part.cpu_times()[:2]) for part in [server, *server.children()])
+
+
 def seconds_until(checkout: Checkout) -> Iterator[float]:
-    """The first question, and then the order that needs all candidates."""
+    """The first question, and then the candidates of all."""
     with TemporaryDirectory() as folder:
         words = ["review", FORM, "--vocab", VOCABULARY, *COLUMNS, "--decisions", "review.sqlite", "--port", 0]
         command = [sys.executable, "-m", "ensemble.cli", *words]
@@ -35,11 +48,13 @@ def seconds_until(checkout: Checkout) -> Iterator[float]:
             try:
                 assert process.stderr
                 page = next(found[0] for line in process.stderr if (found := re.search(r"http://\S+/", line)))
-                for order in ("form", "informative"):
-                    with urlopen(f"{page}api/next?order={order}") as answer:
-                        assert json.load(answer)["question"]
-                    server = psutil.Process(process.pid)
-                    yield sum(sum(part.cpu_times()[:2]) for part in [server, *server.children()])
+                assert fetched(f"{page}api/next")["question"]
+                yield cpu_seconds(process.pid)
+                # The release has no such count, since it opens only when all are ready.
+                while (told := fetched(f"{page}api/progress")).get("ready", inf) < told["questions"]:
+                    assert not told["problem"], told["problem"]
+                    time.sleep(1)
+                yield cpu_seconds(process.pid)
             finally:
                 process.terminate()
 
