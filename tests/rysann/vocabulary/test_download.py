@@ -1,15 +1,18 @@
 import datetime
 import gzip
 import io
+import re
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from ensemble.cli import main
 from rysann.errors import InputError
 from rysann.vocabulary.download import download
 from rysann.vocabulary.index_cache import cache_folder, open_store
+from rysann.vocabulary.publishers import PUBLISHED
 from rysann.vocabulary.vocabulary import Vocabulary
 
 OBO = b"[Term]\nid: M:1\nname: zorbosis\n\n[Term]\nid: M:2\nname: quuxosis\n"
@@ -89,6 +92,17 @@ def test_ncit_comes_with_cuis(nci, files):
     nci.files |= files
     download("ncit", url=nci.url)
     assert Vocabulary.open("ncit").resolve(["C0000001", "C0000004", "C4"]) == ["NCIT:C3", None, None]
+
+
+def test_the_advice_to_download_works_as_printed(nci, monkeypatch, tmp_path, capsys):
+    monkeypatch.setitem(PUBLISHED, "ncit", PUBLISHED["ncit"]._replace(folder=nci.url))
+    (note := tmp_path / "note.txt").write_text("Zorbosis")
+    assert main(["annotate", str(note), "--vocab", "ncit"]) == 2
+    (command,) = re.findall("`rysann (.*)`", capsys.readouterr().err)
+    assert main(command.split()) == 0
+    (option,) = re.findall("`(--vocab .*)`", capsys.readouterr().err)
+    assert main(["annotate", str(note), *option.split()]) == 0
+    assert "NCIT:C3" in capsys.readouterr().out
 
 
 def test_ncit_without_a_map_is_usable_and_says_so(nci, caplog):
