@@ -230,9 +230,7 @@ def in_turn(
     alone = (
         isinstance(policy, SetMerge) and ensemble.merge is None and ensemble.members == (ensemble.core.name,)
     )
-    ranks = ensemble.term_model or (
-        ensemble.merge is None and ensemble.preset == "default" and len(ensemble.members) > 1
-    )
+    ranks = maps_answers(ensemble)
 
     def in_texts(batch: list[Document]) -> list[Annotation]:
         if alone:
@@ -294,6 +292,12 @@ def candidates_of(ensemble: Ensemble, documents: Iterable[str | Document]) -> Po
         done += len(batch)
     members = (*ensemble._matchers, *(tool.name for tool in ensemble.tools))
     return Pool.of(_setup(ensemble), given, members, Hits.join(parts))
+
+
+def maps_answers(ensemble: Ensemble) -> bool:
+    """A set merge, a lone member and the paper preset read an answer choice as any other text."""
+    learned = ensemble.merge is None and ensemble.preset == "default" and len(ensemble.members) > 1
+    return bool(ensemble.term_model) or learned
 
 
 def mapper_of(ensemble: Ensemble) -> Mapper:

@@ -37,8 +37,8 @@ class Estimate(NamedTuple):
     high: float
 
 
-def priorities(decision: Decision, judged: np.ndarray) -> np.ndarray:
-    """A number for each candidate; ask about the highest first.
+def priorities(decision: Decision, judged: np.ndarray, mute: np.ndarray | bool = False) -> np.ndarray:
+    """A number for each candidate; ask about the highest first. The `mute` ones would teach nothing.
 
     The first few are a plan: each is the answer that, after those before it, most reduces the variance of the
     log odds near the cut. The rest go by their own nearness to the cut.
@@ -46,7 +46,7 @@ def priorities(decision: Decision, judged: np.ndarray) -> np.ndarray:
     chances = decision.probability.clip(1e-4, 1 - 1e-4)
     odds = np.log(chances / (1 - chances))
     cut = odds[decision.accepted].min(initial=odds.max(initial=0))
-    priority = np.exp(-((odds - cut) ** 2) / 2) * ~judged
+    priority = np.exp(-((odds - cut) ** 2) / 2) * ~(judged | mute)
     if not priority.any():
         return priority
     # A sample stands for a large form. Each row of it weighs as much as the rows that it stands for.

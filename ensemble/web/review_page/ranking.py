@@ -14,6 +14,7 @@ from ensemble.fusion.pool import Pool
 from ensemble.fusion.training.sampling import PoolTooSmall
 from ensemble.library.policy import Reusing
 from ensemble.web.review_page.active_learning import priorities
+from ensemble.web.review_page.answer_choices import MappedChoices
 from rysann.documents import MAIN, QUALIFIER
 from rysann.vocabulary.vocabulary import concept_numbers
 
@@ -89,27 +90,37 @@ class Ranker:
     start: Model | None
     policy: Policy
     threshold: float | None
+    choices: MappedChoices | None = None
 
     @classmethod
     def of(cls, ensemble: Ensemble, pool: Pool) -> "Ranker":
-        return cls(pool, ensemble.model, policy_of(ensemble), ensemble.threshold)
+        choices = MappedChoices.of(ensemble, pool.documents)
+        return cls(pool, ensemble.model, policy_of(ensemble), ensemble.threshold, choices)
 
     def untrained(self) -> Ranking:
-        return Ranking.of(self.policy.decide(self.pool), self.policy.name)
+        return Ranking.of(self._decide(self.policy), self.policy.name)
 
     def rank(self, judgements: Judgements, settled: Pairs) -> Ranking:
-        """The `settled` candidates teach nothing, and are not asked about again."""
+        """The `settled` candidates and the mapped choices teach nothing, so they are asked about last."""
+        places = self.choices.places if self.choices else np.zeros(0, int)
+        mapped = {self.pool.documents[place].id for place in places}
+        judgements = {pair: right for pair, right in judgements.items() if pair[0] not in mapped}
         model, problem = self.learn(judgements)
         trained = f"model trained on {len(judgements)} judgements"
         policy = self._taught(Learned(model, self.threshold, trained)) if model else self.policy
-        decision = policy.decide(self.pool)
+        decision = self._decide(policy)
+        known = _among(decision.pool, [*judgements, *settled])
         return replace(
             Ranking.of(decision, policy.name),
-            priority=priorities(decision, _among(decision.pool, [*judgements, *settled])).astype(np.float32),
+            priority=priorities(decision, known, np.isin(decision.pool.document, places)).astype(np.float32),
             model=model,
             judgements=len(judgements) if model else 0,
             problem=problem,
         )
+
+    def _decide(self, policy: Policy) -> Decision:
+        decision = policy.decide(self.pool)
+        return self.choices.over(decision) if self.choices else decision
 
     def _taught(self, learned: Policy) -> Policy:
         """A library's codes stay in force, whatever the combiner learns."""

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from ensemble import Ensemble, Model
+from ensemble.cli import main
 from rysann import InputError
 from rysann.formats import read_annotations, read_documents, read_judgements
 
@@ -242,6 +243,45 @@ def test_newer_and_foreign_files_are_refused_untouched(open_review, form, tmp_pa
         with pytest.raises(InputError, match=cause):
             open_review(form, decisions=path)
         assert path.read_bytes() == before
+
+
+def test_answer_choices_get_the_codes_that_annotate_gives_them(open_review, ensemble, tmp_path):
+    choices = "".join(
+        f'<EnumeratedItem CodedValue="{text}"/>' for text in ("Pyrexia", "Smoker", "Asthma or fever")
+    )
+    (form := tmp_path / "form.xml").write_text(
+        '<ODM xmlns="http://www.cdisc.org/ns/odm/v1.3"><Study OID="S"><MetaDataVersion OID="V">'
+        '<ItemDef OID="I" Name="Chest pain with a cold"><CodeListRef CodeListOID="L"/></ItemDef>'
+        f'<CodeList OID="L">{choices}</CodeList></MetaDataVersion></Study></ODM>'
+    )
+    page = open_review(form, answers=True)
+    given = ensemble.annotate(read_documents(form, answers=True))
+    shown = {(row["doc_id"], row["concept_id"]): float(row["probability"]) for row in table(page, "audit")}
+    assert shown == pytest.approx({(a.doc_id, a.concept_id): a.score for a in given}, abs=1e-3)
+    decide(page, 1, {"X:7": "accept", "X:4": "reject"})
+    decide(page, 2, {"X:2": "accept"})
+    assert Model.load(saved(page, "model", tmp_path / "model")).labels == 2
+
+
+def test_the_downloads_work_with_the_commands_that_the_page_names(
+    open_review, vocabulary_file, form, tmp_path
+):
+    page = open_review(form)
+    decide(page, 2, {"X:2": "accept", "X:7": "exclude"})
+    decide(page, 3, {"X:6": "accept"}, route="search")
+    judged, model, excluded = (
+        saved(page, kind, tmp_path / name)
+        for kind, name in {"judgements": "j.tsv", "model": "page.model", "exclusions": "x.csv"}.items()
+    )
+
+    def run(command, *options):
+        assert main([command, *map(str, [form, "--vocab", vocabulary_file, *options])]) == 0
+
+    run("train", "--labels", judged, "-o", tmp_path / "trained.model")
+    for each in (model, tmp_path / "trained.model"):
+        run("annotate", "--model", each, "--exclude", excluded, "-o", tmp_path / "out.tsv")
+        found = {(a.doc_id, a.concept_id) for a in read_annotations(tmp_path / "out.tsv")}
+        assert {("q2", "X:2"), ("q3", "X:6")} <= found and ("q2", "X:7") not in found
 
 
 def test_the_next_review_keeps_what_its_model_was_taught(open_review, ensemble, form, tmp_path):

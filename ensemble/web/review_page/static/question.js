@@ -94,7 +94,7 @@ function row({ question, current, asked, route }, candidate, { select, judge, ex
     { className: "votes" },
     probability === null && !votes.length ? "No member proposed it" : `${votes.length} of ${count(question.members.length, "vote")}`,
     votes.map((name) => element("span", { className: "vote" }, name)),
-    probability !== null && !spans.length && element("span", {}, "· implied, not in the text"),
+    probability !== null && !spans.length && !question.is_answer && element("span", {}, "· implied, not in the text"),
     id === current && !candidate.in_form && element(
       "button",
       { className: "plain exclude", tabIndex: -1, onclick: (event) => event.detail < 2 && exclude(id) },
