@@ -172,6 +172,13 @@ def test_one_key_excludes_a_concept_from_every_download(show_review, ensemble, f
     assert [found.concept_id for found in without.annotate("History of asthma")] == ["X:1"]
 
 
+def test_a_rival_of_a_suggestion_is_called_a_runner_up(show_review, tmp_path):
+    (tmp_path / "terms.tsv").write_text("id\tname\nX:1\tAsthma\nX:2\tAsthma\n")
+    (form := tmp_path / "form.csv").write_text("item_id,question\nq1,Asthma\n")
+    page = show_review(form, Ensemble(Vocabulary.open(tmp_path / "terms.tsv")))
+    expect(page.locator(".advice")).to_have_text(["Suggested", "Runner-up"])
+
+
 def test_main_codes_come_before_qualifiers(show_review, tmp_path):
     (tmp_path / "terms.tsv").write_text("id\tname\nX:1\tSevere\nX:2\tAsthma\n")
     (form := tmp_path / "form.csv").write_text("item_id,question\nq1,Severe asthma\n")

@@ -78,7 +78,7 @@ function row({ question, current, asked, route }, candidate, { select, judge, ex
     "div",
     { className: "title" },
     element("strong", {}, candidate.name),
-    element("code", {}, id),
+    candidate.name !== id && element("code", {}, id),
     candidate.role === "qualifier" && Object.assign(tag("Qualifier"), { title: "True, but not what the question is about" }),
     candidate.in_form && tag("In the form", "good"),
     candidate.matches && tag(`Same as ${candidate.matches}`, "good"),
@@ -103,7 +103,12 @@ function row({ question, current, asked, route }, candidate, { select, judge, ex
     ),
   );
   const definition = candidate.definition && element("p", { className: "definition" }, candidate.definition);
-  const advice = candidate.suggested && element("span", { className: "advice" }, "Suggested");
+  // A probable candidate that is not suggested needs a reason.
+  const overlaps = (other) => other.spans.some((a) => spans.some((b) => a.start < b.end && b.start < a.end));
+  const winner = !candidate.proposed && !verdict && question.candidates.find((c) => c.suggested && overlaps(c));
+  const advice = candidate.suggested
+    ? element("span", { className: "advice" }, "Suggested")
+    : winner && element("span", { className: "advice lost", title: `Its words went to ${winner.name}` }, "Runner-up");
   const item = element(
     "li",
     {
