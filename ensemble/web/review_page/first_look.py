@@ -16,6 +16,7 @@ from ensemble.web.review_page.ranking import Ranker, Ranking
 from rysann.documents import Document, batches
 
 PART_CHARACTERS = 20_000
+_OPENING = 20  # questions of a long form that are a part of their own, so that the page shows them sooner
 
 
 class FirstLook:
@@ -23,6 +24,8 @@ class FirstLook:
 
     def __init__(self, ensemble: Ensemble, documents: Sequence[Document]):
         self._ensemble, self._parts = ensemble, list(batches(documents, PART_CHARACTERS)) or [[]]
+        if not self.brief and len(first := self._parts[0]) > _OPENING:
+            self._parts[:1] = first[:_OPENING], first[_OPENING:]
         self._starts = [0, *accumulate(map(len, self._parts))]
         self._pools: dict[int, Pool] = {}
         self._opened: set[int] = set()
