@@ -11,8 +11,9 @@ from ensemble.fusion.model.classifiers import Linear
 from ensemble.fusion.policy import Decision
 from ensemble.fusion.pool import Pool
 from ensemble.library import search
-from ensemble.library.readings import Arrays, marks_and_vectors
+from ensemble.library.readings import Arrays, read_words
 from ensemble.library.usage import association, usage_arrays
+from ensemble.library.words import compare_names, words_of
 from ensemble.members.meaning.encoder import cosines, unit
 from rysann.annotator import cards_for
 from rysann.arrays import distinct, locate, owners, pair_keys, ranges, run_ranks, run_starts
@@ -28,6 +29,7 @@ _SHOWN = (
     "soft_asked",
     "soft_held",
     "lost",
+    "gained",
     "negation",
     "side",
     "number",
@@ -60,7 +62,7 @@ class Evidence:
         self._held, self._numbers, self._asked, self._decision = held, numbers, asked, decision
         pool = decision.pool
         texts: Sequence[str] = [pool.documents[number].text for number in asked.tolist()]
-        pairs = search.near_pairs(held, texts, usable_entries(held, numbers))
+        pairs = search.near_pairs(held, texts, usable_entries(held, numbers)).lending(held)
         related = np.zeros(len(texts), bool)
         related[pairs.text[pairs.column("blend") >= RELATED]] = True
         odds = alike.output(pairs.table)
@@ -74,7 +76,8 @@ class Evidence:
             np.isin(pool.document, asked[related]) & (decision.accepted | (decision.probability >= _NOTABLE))
         ).nonzero()[0]
         self._concepts = distinct(np.append(concept, pool.concept[self._notable]))
-        self._marks, self._names = marks_and_vectors(cards_for(pool.index, self._concepts)[1])
+        self._named = read_words(cards_for(pool.index, self._concepts)[1])
+        self._marks, self._names = self._named["marks"], self._named["vector"]
         name, text, entry = self._concepts.searchsorted(concept), pairs.text[pair], pairs.entry[pair]
         # "Type 1 diabetes" is not lent by a question that says "1" to one that does not.
         fit = self._marks[name] & held["marks"][entry] & ~pairs.asked["marks"][text] == 0
@@ -128,6 +131,13 @@ class Evidence:
         id = np.append(place, -1)[locate(known, concept)]
         spanned = np.bincount(pool.candidate[(pool.hits.start >= 0) & pool.hits.voted], minlength=len(pool))
         tuned = cosines(held["tuned.concept"][id], pairs.asked["tuned"].take(text, axis=0))
+        entry, unlent = of_lent(pairs.entry[pair], -1), np.zeros(texts)
+        # What the policy finds and no neighbour has, such as the text's new subject.
+        np.maximum.at(unlent, text, of_pool(decision.accepted) * (1 - of_lent(sums[0])))
+        lender_words = (
+            np.where(entry < 0, pairs.entry[top], entry),
+            *map(words_of, (self._named, pairs.asked, held)),
+        )
         columns = [
             *map(of_lent, sums),
             of_lent(rank[pair], LENDERS),
@@ -138,6 +148,10 @@ class Evidence:
             here,
             here - nearest,
             marks & pairs.asked["marks"][text] & ~held["marks"][pairs.entry[top]] > 0,
+            *compare_names(name, text, *lender_words),
+            unlent[text],
+            (entry >= 0) & (held["gist"][entry] == pairs.asked["gist"][text]),
+            of_lent(pairs.column("lost")[pair] + pairs.column("gained")[pair], 2),
             *association(text, id, pairs.stems, usage_arrays(held)),
             np.append(held["concept.codings"], 0)[id],
             np.full(len(keys), np.log10(len(held["coding.size"]))),
@@ -153,7 +167,6 @@ class Evidence:
             np.bincount(pairs.text[self._pair], flat[self._pair], texts)[text],
             *(pairs.column(name)[top] for name in _SHOWN),
         ]
-        entry = of_lent(pairs.entry[pair], -1)
         table = np.ascontiguousarray(np.array(columns, np.float32).T)
         return Candidates(self._asked[text], concept, columns[0], entry, table)
 

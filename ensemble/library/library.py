@@ -32,9 +32,9 @@ from rysann.vocabulary.vocabulary import Vocabulary
 log = logging.getLogger("rysann")
 
 # Raise this when the same files give another index, so that cached ones are built again.
-LIBRARY_FORMAT = 3
+LIBRARY_FORMAT = 4
 MOST_SIMILAR = 100
-_REPEATED = 0.5
+_REPEATED = 0.3
 _CHARACTERS_AT_ONCE = 50_000
 Source = PathLike | Iterable[PathLike] | Iterable[Document]
 
@@ -104,15 +104,18 @@ class Library:
         """Write `similar` as .tsv, .csv, .xlsx, .jsonl or .html, where a `vocabulary` names the concepts."""
         write_similar(path, self._results(documents, top), vocabulary)
 
-    def _results(self, documents: Any, top: int) -> Iterator[tuple[Document, list[Similar]]]:
+    def _results(
+        self, documents: Any, top: int, lending: bool = False
+    ) -> Iterator[tuple[Document, list[Similar]]]:
         if not 1 <= top <= MOST_SIMILAR:
             raise InputError(f"top must lie between 1 and {MOST_SIMILAR}, not {top}")
         for batch in batches(as_documents(documents), _CHARACTERS_AT_ONCE):
-            yield from zip(batch, self._similar(batch, top), strict=True)
+            yield from zip(batch, self._similar(batch, top, lending), strict=True)
 
-    def _similar(self, documents: Sequence[Document], top: int) -> list[list[Similar]]:
+    def _similar(self, documents: Sequence[Document], top: int, lending: bool) -> list[list[Similar]]:
         held, texts = self._arrays, [document.text for document in documents]
         pairs = search.near_pairs(held, texts, np.ones(len(self), bool), max(top, search.NEAREST))
+        pairs = pairs.lending(held) if lending else pairs
         score = shipped_calibration().likeness(pairs.table, pairs.column("codes") > 0)
         score[held["wording"][pairs.entry] == _keys([keys_of(text, "")[0] for text in texts])[pairs.text]] = 1
         # The entry whose codes would be given comes first, even if a crowd of its kind hid it.
@@ -195,6 +198,11 @@ class Library:
 
 def arrays_of(library: Library) -> dict[str, np.ndarray]:
     return library._arrays
+
+
+def lenders(library: Library, documents: Sequence[Document], top: int) -> list[Similar]:
+    """As `similar`, with only the questions that may lend their codes."""
+    return [row for _, rows in library._results(documents, top, lending=True) for row in rows]
 
 
 def digest_of(library: Library) -> str:

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from ensemble.library import tuning, usage
-from ensemble.library.readings import NEGATION, NUMBERS, SIDES, STEM, STOP_WORD, Arrays, read
+from ensemble.library.readings import NEGATION, NUMBERS, SIDES, STEM, STOP_WORD, Arrays, contrary, read
+from ensemble.library.words import compare_words, words_of
 from ensemble.members.meaning import cells
-from ensemble.members.meaning.encoder import LENGTH, cosines, unit
+from ensemble.members.meaning.encoder import cosines, unit
 from rysann.arrays import distinct, kernel, locate, offsets_of, owners, pair_keys, run_offsets, scramble
 
 _KERNEL = ("grams", "grams_asked", "grams_held", "soft_asked", "soft_held", "lost", "gained")
@@ -20,7 +21,7 @@ WORDED = (
     *("opening", "asks", "both_ask"),
 )
 LIKENESS = (*WORDED, "tuned_codes", "tuned_wordings", "codes", "wordings", "reworded", "rivals", *usage.USAGE)
-NEAREST = 24  # by each of the two searches
+NEAREST = 32  # by each of the two searches
 _PROBES = 12
 _POSTINGS = 12_000  # read for one text, rarest n-grams first, so that time hardly grows with the library
 
@@ -40,6 +41,10 @@ class Pairs:
 
     def take(self, rows: np.ndarray) -> "Pairs":
         return replace(self, text=self.text[rows], entry=self.entry[rows], table=self.table[rows])
+
+    def lending(self, held: Arrays) -> "Pairs":
+        """An entry lends nothing to a text that differs from it only by a number, side or negation."""
+        return self.take(~contrary(self.asked, self.text, held, self.entry))
 
 
 def build(texts: Sequence[str], coding: np.ndarray, labels: sparse.csr_array) -> dict[str, np.ndarray]:
@@ -123,7 +128,7 @@ def near_pairs(held: Arrays, texts: Sequence[str], usable: np.ndarray, count: in
     column = dict(zip(LIKENESS, table, strict=True))
     ours = (held["gram.offsets"], held["gram"], held["gram.weight"])
     _compare_grams(text, entry, (offsets, gram, weight), ours, len(bounds), table[:3])
-    _compare_words(text, entry, _words(asked), _words(held), table[3 : len(_KERNEL)])
+    compare_words(text, entry, words_of(asked), words_of(held), table[3 : len(_KERNEL)])
     stem, coding = asked["gram.kind"] == STEM, held["coding"][entry]
     stems = (offsets_of(stem)[offsets], gram[stem], weight[stem])
     usage.compare_usage(text, coding, stems, usage.usage_arrays(held), table[-len(usage.USAGE) :])
@@ -163,11 +168,6 @@ def _unit_weights(text: np.ndarray, weight: np.ndarray, seen: np.ndarray, entrie
 
 def _cosines(ours: np.ndarray, rows: np.ndarray, theirs: np.ndarray, others: np.ndarray) -> np.ndarray:
     return cosines(ours.take(rows, axis=0), theirs.take(others, axis=0))
-
-
-def _words(arrays: Arrays) -> tuple[np.ndarray, ...]:
-    names = ("token.offsets", "token.word", "word.stem", "word.vector", "word.weight")
-    return tuple(arrays[name] for name in names)
 
 
 @kernel
@@ -226,35 +226,3 @@ def _compare_grams(
             table[2, pair] += values[at] * values[at] * (weight > 0)
         for at in range(first, last):
             spread[grams[at]] = 0
-
-
-@kernel
-def _compare_words(text: np.ndarray, entry: np.ndarray, asked: tuple, held: tuple, table: np.ndarray) -> None:
-    """How well each side's words are matched by the other's, and the share of the worst matched one."""
-    for pair in range(len(text)):
-        ours = asked[1][asked[0][text[pair]] : asked[0][text[pair] + 1]]
-        theirs = held[1][held[0][entry[pair]] : held[0][entry[pair] + 1]]
-        matched = np.zeros(len(ours) + len(theirs), np.float32)
-        for one in range(len(ours)):
-            vector = asked[3][ours[one]]
-            for other in range(len(theirs)):
-                cosine = 1.0
-                if asked[2][ours[one]] != held[2][theirs[other]]:
-                    product, second = np.int32(0), held[3][theirs[other]]
-                    for at in range(len(vector)):
-                        product = np.int32(product + np.int32(vector[at]) * np.int32(second[at]))
-                    cosine = min(product / LENGTH**2, 1.0)
-                matched[one] = max(matched[one], cosine)
-                matched[len(ours) + other] = max(matched[len(ours) + other], cosine)
-        table[0, pair], table[2, pair] = _covered(ours, asked[4], matched[: len(ours)])
-        table[1, pair], table[3, pair] = _covered(theirs, held[4], matched[len(ours) :])
-
-
-@kernel
-def _covered(words: np.ndarray, weights: np.ndarray, matched: np.ndarray) -> tuple[float, float]:
-    total, covered, worst = 1e-6, 0.0, 0.0
-    for at in range(len(words)):
-        total += weights[words[at]]
-        covered += weights[words[at]] * matched[at] ** 2
-        worst = max(worst, weights[words[at]] * (1 - matched[at] ** 2))
-    return covered / total, worst / total

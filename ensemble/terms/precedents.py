@@ -9,7 +9,7 @@ import numpy as np
 
 from ensemble.library.entries import keys_of
 from ensemble.library.evidence import codes_of
-from ensemble.library.library import Library, arrays_of, rulings_for, strings
+from ensemble.library.library import Library, arrays_of, lenders, rulings_for, strings
 from ensemble.library.policy import numbers_in
 from ensemble.members.memory import Memory
 from rysann.arrays import Columns
@@ -51,7 +51,7 @@ def in_library(library: Library, terms: Sequence[Document], index: Index) -> Pre
     ]
     lent = [
         (int(row[0]), id, _LENT_ODDS * row[4], row[2])
-        for row in library.similar(others, _NEIGHBOURS)
+        for row in lenders(library, others, _NEIGHBOURS)
         for id in row[5]
         if row[4] >= _LEAST_LIKENESS
     ]

@@ -1,5 +1,6 @@
 """Questions paired with libraries of many sizes and styles, none of which has their wordings."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from zlib import crc32
@@ -65,16 +66,28 @@ def trials() -> Iterator[Trial]:
     yield from _rewordings(whole, random)
     yield from _new_questions(whole, random)
     yield from _other_styles(whole, random)
+    yield from _other_subjects(random)
+    yield from _paraphrases(whole, np.random.default_rng(1))
 
 
 def _rewordings(whole: Sequence[Document], random: np.random.Generator) -> Iterator[Trial]:
     reworded = read_documents(FORMS / "rewordings" / "train.csv")
-    yield Trial("rewordings", reworded, Library(FORMS / "library.csv.gz"), weight=2)
+    large = Library(FORMS / "library.csv.gz")
+    yield Trial("rewordings", reworded, large, weight=2)
     for size, members in ((5, None), (10, _ALONE), (20, None), (60, _ALONE), (150, None), (400, _ALONE)):
         asked = _some(reworded, size, random)
         codings = {document.concepts for document in asked}
         known = [document for document in whole if document.concepts in codings]
         yield Trial("rewordings, small", asked, Library(known + _some(whole, size, random)), members)
+    # A small library often has a question that looks alike, and not the right one.
+    for size in (10, 30, 60, 200):
+        asked = _some(reworded, size, random)
+        codings = {document.concepts for document in asked}
+        near = [row for row in large.similar(asked, 2) if frozenset(row.concepts) not in codings]
+        siblings = [
+            Document(row.library_id, row.library_text, concepts=frozenset(row.concepts)) for row in near
+        ]
+        yield Trial("look-alikes", asked, Library(siblings))
 
 
 def _new_questions(whole: Sequence[Document], random: np.random.Generator) -> Iterator[Trial]:
@@ -107,6 +120,40 @@ def _other_styles(whole: Sequence[Document], random: np.random.Generator) -> Ite
             yield Trial(f"{name}, few", asked, Library(_some(rest, 30, random)), None if part else _ALONE)
         for size in (30, 300):
             yield Trial(f"{name}, unrelated", documents, Library(_some(whole, size, random)))
+
+
+def _other_subjects(random: np.random.Generator) -> Iterator[Trial]:
+    """Library questions in which one coded phrase is exchanged for another question's."""
+    ensemble = Ensemble(SETS["ec"].vocabulary())
+    for name in ("criteria", "questions"):
+        known = {document.id: document for document in SETS[name].split("train") if document.concepts}
+        found = ensemble.annotate(known.values())
+        coded = [
+            each for each in found if each.text and each.concept_id in (known[each.doc_id].concepts or ())
+        ]
+        for size, members in ((8, None), (15, _ALONE), (25, None), (60, None), (60, _ALONE), (150, None)):
+            asked, library = [], []
+            for one, other in random.permutation(len(coded))[: 2 * size].reshape(-1, 2):
+                old, new, document = coded[one], coded[other], known[coded[one].doc_id]
+                text = document.text[: old.start] + new.text + document.text[old.end :]
+                groups = [group for group in groups_of(document) if old.concept_id not in group]
+                required = (*groups, frozenset([new.concept_id]))
+                asked.append(Document(str(one), text, required=required, optional=document.optional))
+                library.append(document)
+            yield Trial("other subjects", asked, Library(library), members)
+
+
+def _paraphrases(whole: Sequence[Document], random: np.random.Generator) -> Iterator[Trial]:
+    """Two wordings of a few codes, which are often closer than a question and its alternate text."""
+    alike: dict[object, dict[str, Document]] = defaultdict(dict)
+    for document in whole:
+        alike[document.concepts][wording(document.text)] = document
+    pairs = [list(each.values())[:2] for each in alike.values() if len(each) > 1]
+    pairs = [pair for pair in pairs if len(pair[0].concepts or ()) <= 3]
+    for turn, size in enumerate((3, 5, 10, 20, 40, 80) * 4):
+        chosen = [pairs[number] for number in random.permutation(len(pairs))[:size]]
+        library = Library([known for known, _ in chosen])
+        yield Trial("paraphrases", [asked for _, asked in chosen], library, None if turn % 5 else _ALONE, 2)
 
 
 def _some(documents: Sequence[Document], count: int, random: np.random.Generator) -> list[Document]:

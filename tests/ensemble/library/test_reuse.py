@@ -72,6 +72,25 @@ def test_a_neighbour_does_not_lend_what_the_question_changed(coded):
     assert "X:7" not in coded("Pain in the right knee", KNOWN)
 
 
+@pytest.mark.parametrize(
+    ("known", "asked"),
+    [
+        ("Does the patient have type 1 disease?", "3. Does the patient have type II disease?"),
+        ("Is the left hand weak?", "Is the right hand weak?"),
+        ("Do you feel worn out?", "Don't you feel worn out?"),
+        ("First degree relatives affected", "Second degree relatives affected"),
+    ],
+)
+def test_nothing_is_lent_across_a_changed_number_side_or_negation(coded, known, asked):
+    library = [Document("q", known, concepts="X:1")]
+    assert coded(asked, library) == coded(asked, None)
+
+
+def test_a_look_alike_does_not_lend_its_subject(coded):
+    library = [Document("q", "Does the child have a cough at night?", concepts="X:3")]
+    assert coded("Does the child have a fever at night?", library) == {"X:2"}
+
+
 @pytest.mark.parametrize("settings", SETTINGS[:3], ids=str)
 def test_an_unrelated_question_is_coded_as_with_no_library(vocabulary, settings):
     alone = Ensemble(vocabulary, **settings).annotate([Document("w", "Body weight at the visit")])
