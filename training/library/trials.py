@@ -140,7 +140,7 @@ def _other_subjects(random: np.random.Generator) -> Iterator[Trial]:
                 required = (*groups, frozenset([new.concept_id]))
                 asked.append(Document(str(one), text, required=required, optional=document.optional))
                 library.append(document)
-            yield Trial("other subjects", asked, Library(library), members)
+            yield Trial("other subjects", asked, Library(library), members, 2)
 
 
 def _paraphrases(whole: Sequence[Document], random: np.random.Generator) -> Iterator[Trial]:
@@ -153,7 +153,7 @@ def _paraphrases(whole: Sequence[Document], random: np.random.Generator) -> Iter
     for turn, size in enumerate((3, 5, 10, 20, 40, 80) * 4):
         chosen = [pairs[number] for number in random.permutation(len(pairs))[:size]]
         library = Library([known for known, _ in chosen])
-        yield Trial("paraphrases", [asked for _, asked in chosen], library, None if turn % 5 else _ALONE, 2)
+        yield Trial("paraphrases", [asked for _, asked in chosen], library, None if turn % 5 else _ALONE, 0.7)
 
 
 def _some(documents: Sequence[Document], count: int, random: np.random.Generator) -> list[Document]:
