@@ -23,13 +23,14 @@ from rysann.arrays import (
     kernel,
     numbered,
     owners,
+    pair_keys,
     ranges,
     run_ranks,
     run_starts,
     scramble,
 )
 from rysann.pipeline.lookalikes import only_alike
-from rysann.text.normal_forms import normal
+from rysann.text.normal_forms import key_bytes, normal
 from rysann.text.tokens import UPPER, Tokens
 from rysann.text.trigrams import trigram_keys
 from rysann.vocabulary.index import Index
@@ -38,7 +39,9 @@ _LONGEST_RUN = 5
 _RETRIEVED = 6
 _RESPELLINGS = 3
 _LONGEST_POSTINGS = 3000  # a trigram in more words than this says little, and costs much
-_SHARED_ROOT = 6  # letters
+_SHARED_ROOT, _SHORT = 6, 8  # letters
+_PREFIX_PAIRS = [("hyper", "hypo"), ("micro", "macro"), ("inter", "intra"), ("endo", "exo"), ("ecto", "endo")]
+_OPPOSITES = dict([pair[::-1] for pair in _PREFIX_PAIRS] + _PREFIX_PAIRS)
 # A letter or two in these reverses the meaning.
 _OPPOSED = re.compile(
     "hyp(?:er|o)|m[ai]cro|int(?:er|ra)|e(?:nd|x|ct)o|a[bd]d|[ae]ff|un|non|dys|[ie][nx]|a(?=[^aeiou])|"
@@ -171,13 +174,17 @@ def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
     bounds = owner.searchsorted(np.arange(len(asked) + 1))
     nearest = _nearest_words(bounds, starts, ends, np.log1p(count / (ends - starts)) ** 2, postings, lengths)
     owner, other = asked[(nearest >= 0).nonzero()[0]], nearest[nearest >= 0]
+    knows = shipped_encoder().knows
+    short = [place for place in places if len(words[place]) <= _SHORT and not knows(words[place])]
+    found = distinct(np.append(pair_keys(owner, other), _one_edit_away(words, short, index)))
+    owner, other = found >> 32, found & 0xFFFFFFFF
     pairs = [words[place] for place in owner.tolist()], index.strings("word.text", other)
     edits = process.cpdist(*pairs, scorer=OSA.normalized_similarity, dtype=np.float64)
     beginnings = process.cpdist(*pairs, scorer=JaroWinkler.similarity, dtype=np.float64)
     likeness, stem = (edits + beginnings) / 2, index.take("word.stem", other)
     order = np.lexsort((-likeness, owner))
     order = order[(likeness[order] >= 0.78) & (likeness[order] < 1) & (stem[order] >= 0)]
-    real, knows = np.zeros(len(words), bool), shipped_encoder().knows
+    real = np.zeros(len(words), bool)
     resembling = distinct(owner[order])
     real[resembling] = [knows(words[place]) for place in resembling.tolist()]
     real = real[owner[order]]
@@ -190,13 +197,34 @@ def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
     return owner[order[kept]], other[order[kept]], likeness[order[kept]], typo[kept]
 
 
+def _one_edit_away(words: list[str], places: list[int], index: Index) -> np.ndarray:
+    """Pairs of a place and the vocabulary's word. A swap or a lost vowel leaves a short word few trigrams."""
+    tried = [
+        (place, word[:at] + mended)
+        for place, word in zip(places, map(words.__getitem__, places), strict=True)
+        for at in range(1, len(word) - 1)
+        for mended in (word[at + 1] + word[at] + word[at + 2 :], *(vowel + word[at:] for vowel in "aeiouh"))
+    ]
+    rows = index.find("folded", np.frombuffer(bytearray().join(key_bytes(word) for _, word in tried), "<u8"))
+    owner = np.array([place for place, _ in tried], np.int64)
+    return pair_keys(owner[rows >= 0], index.take("folded.word", rows[rows >= 0]))
+
+
 def _is_slip(word: str, meant: str) -> bool:
-    """One edit, or two in a long word, that leave its beginning alone."""
-    word, meant = normal(word), normal(meant)
+    return _is_near(word, meant) or _is_near(normal(word), normal(meant))
+
+
+def _is_near(word: str, meant: str) -> bool:
+    """One edit, or two in a long word, that leave its first letter alone and make no other prefix."""
     if word.endswith("ly") and not meant.endswith("ly"):
         return False
-    openings = {found[0] for found in map(_OPPOSED.match, (word, meant)) if found}
-    return word[0] == meant[0] and len(openings) == 1 and OSA.distance(word, meant) <= 1 + (len(meant) > 7)
+    edits, (own, other) = OSA.distance(word, meant), (_OPPOSED.findall(each)[0] for each in (word, meant))
+    if own != other:
+        # A broken prefix is mended, unless it is as near to its opposite, as in "hyprtension".
+        opposite = _OPPOSITES.get(other, "") + meant[len(other) :]
+        if len(own) > 1 or len(other) < 4 or OSA.distance(word, opposite) <= edits:
+            return False
+    return word[0] == meant[0] and edits <= 1 + (len(meant) > 7)
 
 
 @kernel

@@ -90,7 +90,7 @@ def _punctuation(
                 found, prefixed = BROKEN | BLANK * (mark & BROKEN > 0), False
             elif kind == _COLON:
                 found = COLON * (following != _DIGIT or not alone)
-            elif kind == _QUERY and touching and (at > begin or edge):
+            elif kind == _QUERY and ((touching and at > begin) or (edge and token < len(start))):
                 found = QUERY
             elif kind in (_STOP, _QUERY) and gaps[token] >= PAUSE:
                 found, prefixed = STOP | COLON * (kind == _QUERY), False

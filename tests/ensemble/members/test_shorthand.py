@@ -19,6 +19,7 @@ def names(ensemble, text, negated=False):
     [
         ("scolliosis and diarhea", {"Scoliosis", "Diarrhea"}),
         ("siezures, hypertenson", {"Seizure", "Hypertension"}),
+        ("fatgue, anmeia and mircocephaly", {"Fatigue", "Anemia", "Microcephaly"}),
         ("hypo- or hyperthyroidism", {"Hypothyroidism", "Hyperthyroidism"}),
         ("hypo/hyperkalemia", {"Hypokalemia", "Hyperkalemia"}),
         ("micro and macrocephaly", {"Microcephaly", "Macrocephaly"}),
@@ -104,6 +105,10 @@ def test_the_prefix_of_an_unknown_id_is_no_acronym(tmp_path):
     (tmp_path / "terms.csv").write_text("id,name\nX:1,HP\n")
     found = Ensemble(tmp_path / "terms.csv", merge=1).annotate("HP:0001250 in HP")
     assert [each.start for each in found] == [14]
+
+
+def test_a_typo_between_two_opposites_is_left(default):
+    assert names(default, "hyprtension") == set()
 
 
 def test_a_real_word_is_no_typo_and_no_form_of_another():
