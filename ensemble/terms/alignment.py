@@ -7,7 +7,7 @@ import numpy as np
 from ensemble.members.meaning.encoder import LENGTH, shipped_encoder, unit
 from rysann.arrays import kernel, offsets_of
 from rysann.pipeline.lexicons import rarity
-from rysann.text.tokens import LONGEST_ACRONYM, NUMBER, NUMERAL, STOP, UPPER, tokenize
+from rysann.text.tokens import FUNCTION, LONGEST_ACRONYM, NUMBER, NUMERAL, STOP, UPPER, tokenize
 from rysann.vocabulary.index import Index
 
 # For each side: the share of its weight with an equal stem on the other, and with a similar word. Then
@@ -16,10 +16,11 @@ SIDE = ("shared", "similar", "left", "rarest", "telling", "stranger", "numbers",
 ALIGNED = (
     *(f"{side}_{measure}" for side in ("term", "name") for measure in SIDE),
     *("term_words", "name_words", "same", "in_order", "explained", "echoed", "initials", "skeleton", "swap"),
+    *("miscased", "capitals"),
 )
 _NEGATIONS = frozenset(["no", "non", "not", "without", "never", "negative", "absent", "excluding", "except"])
 _MOST_WORDS = 24
-_IS_NUMBER, _IS_NEGATION, _IS_STOP = 1, 2, 4
+_IS_NUMBER, _IS_NEGATION, _IS_STOP, _IS_ACRONYM, _IS_FUNCTION = 1, 2, 4, 8, 16
 _SIDE, _UNIT = len(SIDE), float(LENGTH * LENGTH)
 
 
@@ -46,6 +47,7 @@ def aligned(
     # Only an acronym's case counts. That of other words is a source's house style.
     plain = (flags & UPPER == 0) | (np.diff(spelling[1]) > LONGEST_ACRONYM)
     keys[plain, 3] = keys[plain, 2]
+    traits |= _IS_ACRONYM * ~plain | _IS_FUNCTION * (flags & FUNCTION > 0)
     table = np.zeros((len(term), len(ALIGNED)), np.float32)
     triples = np.column_stack([term, name, context])
     _align(
@@ -124,6 +126,10 @@ def _align(
         rest[4], rest[5] = explained / max(added, 1) if len(context) else -1, echoed if len(context) else -1
         rest[6], rest[7] = _shortening(term, likeness[0], name, likeness[1], traits, letters, starts)
         rest[8] = swap
+        for word_of_term in term:
+            rest[10] += (traits[word_of_term] & _IS_ACRONYM > 0) / len(term)
+        if len(name) == 1 and traits[name[0]] & _IS_ACRONYM and same < 4:
+            rest[9] = 1 + (traits[name[0]] & _IS_FUNCTION > 0)
 
 
 @kernel

@@ -30,6 +30,7 @@ from rysann.vocabulary.vocabulary import index_of
 
 MOST_RANKS = 100
 _LOOSE = 2  # the kind of a broad, narrow or related synonym
+_MISCASED_ODDS = 6
 _NAMED_LEAD = 0.2  # in log odds, of a concept that the term names over all others together
 _DENIAL = re.compile(r"(?i)\W*(?:no|non|not|never|without)\b|.*\b(?:negative|absent)\W*$")
 
@@ -135,6 +136,8 @@ def ranking_of(
     pool: Pool, model: Model | None, tools: tuple[str, ...] = (), earlier: Sequence[Precedents] = ()
 ) -> Ranking:
     odds = odds_of((model or shipped_ranker())._combiner, pool, tools)
+    # "No" and "all" are words before they are acronyms, and too few labels teach that.
+    odds = odds - _MISCASED_ODDS * (column(pool, "name.miscased") == 2)
     lent, source = np.zeros(len(pool)), np.full(len(pool), "", object)
     for known in earlier:
         known = known[np.abs(known.odds).argsort(kind="stable")]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ensemble.members.hits import Hits, new_hits
-from ensemble.members.meaning.encoder import cosines
+from ensemble.members.meaning.encoder import cosines, shipped_encoder
 from ensemble.members.meaning.names import name_vectors
 from ensemble.terms.shortenings import by_beginning, by_initials
 from ensemble.terms.wordings import CORE, Wordings
@@ -17,7 +17,8 @@ from rysann.vocabulary.index import Spot
 
 _LONGEST_PHRASE = 6
 _STEMS_FOLLOWED, _NAMES_A_STEM = 3, 120
-_NEAREST_NAMES, _LEAST_COSINE = 24, 0.35
+# The vector of an unknown word is a guess from its letters, so it must come nearer.
+_NEAREST_NAMES, _LEAST_COSINE, _LEAST_IF_UNKNOWN = 24, 0.35, 0.6
 _MOST_NAMED, _MOST_BY_STEMS, _MOST_BY_MEANING, _MOST_GUESSED = 8, 14, 16, 6  # concepts for a term
 _SHORTENED = range(3, 7)  # letters
 _TRUST = np.array([1, 0.98, 0.85, 0.8])  # in each kind of wording
@@ -101,12 +102,17 @@ def _fitting(wordings: Wordings, wording: np.ndarray, name: np.ndarray) -> Hits:
 def by_meaning(wordings: Wordings) -> Hits:
     """The names whose vectors are nearest to a wording's."""
     vectors, found = name_vectors(wordings.index), []
+    tokens = wordings.tokens
+    known = np.array(list(map(shipped_encoder().knows, tokens.words)), bool)[tokens.word]
+    least = np.where(
+        np.bincount(tokens.document, known, len(wordings.texts)), _LEAST_COSINE, _LEAST_IF_UNKNOWN
+    )
     for asked, count, effort in (
         (wordings.kind <= CORE, _NEAREST_NAMES, 1.5),
         (wordings.kind > CORE, 6, 0.5),
     ):
         name, cosine = vectors.nearest(wordings.vectors[asked], count, effort)
-        query, place = (cosine >= _LEAST_COSINE).nonzero()
+        query, place = (cosine >= least[asked, None]).nonzero()
         found.append((asked.nonzero()[0][query], name[query, place], cosine[query, place]))
     return _best(wordings, *map(np.concatenate, zip(*found, strict=True)), _MOST_BY_MEANING)  # type: ignore[call-arg, arg-type]
 

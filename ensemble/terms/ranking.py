@@ -15,7 +15,7 @@ from rysann.errors import InputError
 
 _PLACES = {name: place for place, name in enumerate(COLUMNS)}
 # What a tool's first choice adds to the log odds, where no labels have said how good the tool is.
-_TOOL_ODDS = 0.7
+_TOOL_ODDS = 1.0
 
 
 @cache

@@ -15,6 +15,7 @@ from training.datasets import DATA
 
 TERM_LISTS = {"ukb": "efo", "answers": "ncit"}
 HELD_OUT = {"hp": 1500, "efo": 1200, "uberon": 700, "go": 500}
+STRANGERS = 400
 SHORT_LIST = 400  # concepts, as in a value set
 
 
@@ -52,9 +53,25 @@ def lessons(folder: Path) -> Iterator[Lesson]:
     yield Lesson("answers with questions", ncit, term_list("answers", "train", context=True), 0.7)
     for name, count in HELD_OUT.items():
         terminology = read_terminology([source(name)])
-        yield _held_out(name, terminology, count, folder, random)
+        made = [_held_out(name, terminology, count, folder, random)]
         if name in ("hp", "efo"):
-            yield _short_list(name, terminology, folder, random)
+            made.append(_short_list(name, terminology, folder, random))
+        for lesson in made:
+            # EFO covers too much of what NCIt does for a missing name to mean a missing concept.
+            strangers = [] if lesson.name == "efo synonyms" else _strangers(lesson.vocabulary, ncit, random)
+            yield replace(lesson, terms=lesson.terms + strangers)
+
+
+def _strangers(vocabulary: Vocabulary, ncit: Vocabulary, random: np.random.Generator) -> list[Document]:
+    """Answer choices whose concept the vocabulary lacks, as far as its names can tell."""
+    answers, found = term_list("answers", "train", context=True), []
+    for at in random.permutation(len(answers))[:STRANGERS].tolist():
+        term = answers[at]
+        concepts = [ncit.concept(id) for id in term.concepts or ()]
+        names = [term.text, *(name for concept in concepts for name in (concept.name, *concept.synonyms))]
+        if not any(map(vocabulary.lookup, names)):
+            found.append(Document(term.id, term.text, concepts=(), context=term.context * (at % 2)))
+    return found
 
 
 def _held_out(

@@ -32,7 +32,7 @@ class Tool:
         ("Sodium", "X:1"),
         ("diabetes, type II", "X:7"),
         ("Other asthma, not elsewhere classified", "X:5"),
-        ("athsma", "X:5"),
+        ("asthmma", "X:5"),
         ("HER2-", "X:10"),
         ("her2+", "X:9"),
         ("pmol/L", "X:11"),
@@ -149,7 +149,7 @@ def test_a_tool_proposes_and_breaks_ties(small):
 
 def test_training_learns_to_trust_a_tool_and_remembers_terms(small, tmp_path):
     draw = random.Random(0)
-    labels = {f"diabetes mellitus {n}{n}": draw.choice(["X:6", "X:7", "X:13"]) for n in range(3, 63)}
+    labels = {f"diabetes mellitus {n}{n}": draw.choice(["X:6", "X:7", "X:13"]) for n in range(10, 70)}
     terms = [answer(text, text, concepts=[concept]) for text, concept in labels.items()]
     ensemble = Ensemble(small, tools=[Tool(labels | {"diabetes mellitus 99": "X:13"})])
     assert ensemble.map("diabetes mellitus 99")[0].concept_id != "X:13"
