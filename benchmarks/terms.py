@@ -10,17 +10,23 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.vectors import mentioned
 from ensemble import Ensemble
 from rysann import Document, Vocabulary
 from rysann.vocabulary.vocabulary import describe, index_of
+from training.datasets import SETS
 from training.terms.lessons import TERM_LISTS, source, term_list
 
 TOP, SURE, MANY = 5, 0.9, 100_000
 Ranked = list[list[tuple[float, str]]]
+Tool = Callable[[Vocabulary, list[Document], int], tuple[Ranked, float]]
 
 
 def ours(vocabulary: Vocabulary, terms: list[Document], top: int) -> tuple[Ranked, float]:
@@ -65,7 +71,7 @@ def scores(vocabulary: Vocabulary, terms: list[Document], ranked: Ranked) -> lis
 
 def many_terms(count: int) -> list[Document]:
     """Distinct names of diseases and findings, from MEDIC and HPO."""
-    medic = index_of(Vocabulary.open(source("efo").with_name("medic.tsv.gz")))
+    medic = index_of(SETS["ncbi"].vocabulary())
     other = index_of(Vocabulary.open(source("hp")))
     names = {
         name.casefold(): name
@@ -76,36 +82,40 @@ def many_terms(count: int) -> list[Document]:
     return [Document(str(number), name) for number, name in enumerate(drawn)]
 
 
+def tasks(split: str) -> Iterator[tuple[str, Vocabulary, list[Document]]]:
+    for name, of in TERM_LISTS.items():
+        yield name, Vocabulary.open(source(of)), term_list(name, split, context=True)
+    # Nothing that ships has seen MEDIC.
+    medic, mentions = SETS["ncbi"].vocabulary(), mentioned(SETS["ncbi"], f"{split}.pubtator")
+    terms = [Document(text, text, concepts=frozenset(ids)) for text, ids in mentions.items()]
+    yield "ncbi", medic, [term for term in terms if any(medic.resolve(sorted(term.concepts or ())))]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", default="test", choices=["train", "test"])
     parser.add_argument("--speed", type=int, nargs="?", const=MANY, help="time this many terms instead")
     parser.add_argument("--peer", default=sys.executable, help="a Python with text2term, or none")
     options = parser.parse_args()
-    tools = {"rysann": ours, "text2term": lambda *job: theirs(options.peer, *job)}
-    tools = {"rysann": ours} if options.peer == "none" else tools
+    tools: dict[str, Tool] = {"rysann": ours}
+    if options.peer != "none":
+        tools["text2term"] = partial(theirs, options.peer)
     if options.speed:
         vocabulary, terms = Vocabulary.open(source("efo")), many_terms(options.speed)
         for name, tool in tools.items():
-            print(
-                f"{name}: {tool(vocabulary, terms, 1)[1]:.1f} CPU seconds for {len(terms):,} terms",
-                flush=True,
-            )
+            print(f"{name}: {tool(vocabulary, terms, 1)[1]:.1f} CPU seconds for {len(terms):,} terms")
+        print("Target: at most half of text2term's time")
         return
-    print("| Terms | Tool | Right at rank 1 | Within 5 | Scored .9 or more | Right of those |")
-    print("|---|---|---|---|---|---|")
-    for name, of in TERM_LISTS.items():
-        vocabulary, terms = Vocabulary.open(source(of)), term_list(name, options.split)
-        runs = [(tool, run, terms) for tool, run in tools.items()]
-        if any(term.context for term in term_list(name, options.split, context=True)):
-            runs.insert(1, ("rysann, with questions", ours, term_list(name, options.split, context=True)))
-        for tool, run, given in runs:
-            print(
-                "|",
-                " | ".join([name, tool, *scores(vocabulary, given, run(vocabulary, given, TOP)[0])]),
-                "|",
-                flush=True,
-            )
+    print("| Set | Terms | Tool | Right at rank 1 | Within 5 | Scored .9 or more | Right of those |")
+    print("|---|---|---|---|---|---|---|")
+    for name, vocabulary, asked in tasks(options.split):
+        terms = [replace(term, context="") for term in asked]
+        runs = [(title, tool, terms) for title, tool in tools.items()]
+        runs += [("rysann, with questions", ours, asked)] if asked != terms else []
+        for title, tool, given in runs:
+            figures = scores(vocabulary, given, tool(vocabulary, given, TOP)[0])
+            print("|", " | ".join([name, f"{len(given):,}", title, *figures]), "|", flush=True)
+    print("Targets: ukb .82 and .95, answers .79 and .89, and .9 right of those scored .9 or more")
 
 
 if __name__ == "__main__":

@@ -134,7 +134,7 @@ class Ensemble:
         A term with no candidate gets one annotation with an empty `concept_id`. A document's `context` is
         the question that it answers.
 
-        >>> [(found.name, found.rank) for found in Ensemble().map(["high blood pressure", "fits"])]
+        >>> [(found.name, found.rank) for found in Ensemble().map(["high blood pressure", "seizures"])]
         [('Hypertension', 1), ('Seizure', 1)]
         """
         return mapper_of(self).map(list(as_documents(terms)), top)

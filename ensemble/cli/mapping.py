@@ -99,6 +99,5 @@ def _sum_up(summary: "Summary", output: str | None) -> None:
     doubtful = counted(summary.doubtful, "doubtful term")
     log.info("%s, with a best probability below %.2g%s", doubtful, summary.threshold, such)
     for best in summary.first_doubtful:
-        log.info(
-            "  %s  %s → %s (%.2f)", best.doc_id, " ".join(best.text.split())[:60], best.name[:60], best.score
-        )
+        term = "  ".join(dict.fromkeys((best.doc_id[:60], " ".join(best.text.split())[:60])))
+        log.info("  %s → %s (%.2f)", term, best.name[:60], best.score)

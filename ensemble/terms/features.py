@@ -18,83 +18,26 @@ from rysann.arrays import kernel, numbered, owners, pair_keys, ranges, run_offse
 _NAMES_READ = 40
 _MEASURES = (*ALIGNED, "cosine", "letters")
 _VIEWS = ("name", "title", "part")
-_OF_TITLE = (
-    "term_shared",
-    "term_similar",
-    "name_shared",
-    "name_similar",
-    "name_left",
-    "name_telling",
-    "name_rarest",
-    "same",
-    "explained",
-    "echoed",
-    "initials",
-    "skeleton",
-    "cosine",
-    "letters",
-    "name_words",
-    "name_last",
-    "term_telling",
-)
 _OF_PART = (
-    "term_shared",
-    "term_similar",
-    "name_shared",
-    "name_similar",
-    "name_telling",
-    "same",
-    "cosine",
-    "term_words",
+    *("term_shared", "term_similar", "name_shared", "name_similar"),
+    *("name_telling", "same", "cosine", "term_words"),
+)
+_OF_TITLE = (
+    *("term_shared", "term_similar", "term_telling", "name_shared", "name_similar", "name_left"),
+    *("name_telling", "name_rarest", "name_words", "name_last", "same", "explained", "echoed"),
+    *("initials", "skeleton", "cosine", "letters"),
 )
 _SEEN = {"name": _MEASURES, "title": _OF_TITLE, "part": _OF_PART}
 # These are also given as the lead over the term's best other candidate.
 _COMPARED = (
-    *(
-        "name.cosine",
-        "title.cosine",
-        "part.cosine",
-        "whole_cosine",
-        "name.letters",
-        "title.letters",
-        "name.same",
-    ),
-    *(
-        "name.term_similar",
-        "name.name_similar",
-        "name.term_shared",
-        "fit",
-        "title_fit",
-        "context_cosine",
-        "asked_cosine",
-        "title.explained",
-    ),
+    *("name.cosine", "title.cosine", "part.cosine", "whole_cosine", "name.letters", "title.letters"),
+    *("name.same", "name.term_similar", "name.name_similar", "name.term_shared", "fit", "title_fit"),
+    *("context_cosine", "asked_cosine", "title.explained"),
 )
 _OWN = (
-    *(
-        "whole_cosine",
-        "whole_same",
-        "fit",
-        "title_fit",
-        "name_kind",
-        "part_name_kind",
-        "part_kind",
-        "part_share",
-        "part_place",
-    ),
-    *(
-        "respelled",
-        "context_cosine",
-        "asked_cosine",
-        "whole_letters",
-        "best_cosine",
-        "best_fit",
-        "best_same",
-        "rivals",
-        "parent_fit",
-        "child_fit",
-        "centrality",
-    ),
+    *("whole_cosine", "whole_same", "whole_letters", "fit", "title_fit", "name_kind", "part_name_kind"),
+    *("part_kind", "part_share", "part_place", "respelled", "context_cosine", "asked_cosine"),
+    *("best_cosine", "best_fit", "best_same", "rivals", "parent_fit", "child_fit", "centrality"),
 )
 _COLUMNS = (
     *(f"{view}.{measure}" for view in _VIEWS for measure in _SEEN[view]),

@@ -17,7 +17,7 @@ from ensemble.members.outside import outside_hits
 from ensemble.members.protocol import Member
 from ensemble.terms.candidates import NAMES, TERMS_AT_ONCE, term_pool
 from ensemble.terms.members import PROPOSERS
-from ensemble.terms.precedents import REJECTED, SETTLED, Precedents, in_library, in_memory
+from ensemble.terms.precedents import REJECTED, SETTLED, Precedents, by_id, in_library, in_memory
 from ensemble.terms.ranking import column, first_choices, odds_of, probabilities, ranked, shipped_ranker
 from rysann.annotator import cards_for, collector_paused, names_for, new_annotation
 from rysann.arrays import run_starts
@@ -26,10 +26,10 @@ from rysann.errors import InputError
 from rysann.text.context.reader import negations, with_context
 from rysann.text.context.triggers import NEGATED
 from rysann.text.tokens import LONGEST_ACRONYM
+from rysann.vocabulary.terminology import LOOSE, PREFERRED
 from rysann.vocabulary.vocabulary import index_of
 
 MOST_RANKS = 100
-_LOOSE = 2  # the kind of a broad, narrow or related synonym
 _MISCASED_ODDS = 6
 _NAMED_LEAD = 0.2  # in log odds, of a concept that the term names over all others together
 _DENIAL = re.compile(r"(?i)\W*(?:no|non|not|never|without)\b|.*\b(?:negative|absent)\W*$")
@@ -118,6 +118,8 @@ class Mapper:
             raise InputError(
                 f"the model needs the member {', '.join(missing)}; give its output with --tool NAME=PATH"
             )
+        if not (names or PROPOSERS.keys() & self.built_in):
+            raise InputError(f"no member maps terms: choose from {', '.join(PROPOSERS)}, or give a tool")
         index, earlier = index_of(self.setup.vocabulary), {}
         if self.library:
             earlier[LIBRARY] = in_library(self.library, terms, index)
@@ -125,6 +127,8 @@ class Mapper:
             recalled = in_memory(self.memory, terms, index)
             ruled = [known.term[known.odds == SETTLED] for known in earlier.values()]
             earlier["reuse"] = recalled[~np.isin(recalled.term, ruled)]
+        if len(typed := by_id(terms, index)):
+            earlier["shorthand"] = typed
         pool = self.pool(terms, {name: _hits(known) for name, known in earlier.items()} | dict(others or {}))
         return ranking_of(pool, self.model, names, list(earlier.values()))
 
@@ -137,7 +141,9 @@ def ranking_of(
 ) -> Ranking:
     odds = odds_of((model or shipped_ranker())._combiner, pool, tools)
     # "No" and "all" are words before they are acronyms, and too few labels teach that.
-    odds = odds - _MISCASED_ODDS * (column(pool, "name.miscased") == 2)
+    odds = odds - _MISCASED_ODDS * (
+        (column(pool, "name.miscased") == 2) & (column(pool, "name_kind") != PREFERRED)
+    )
     lent, source = np.zeros(len(pool)), np.full(len(pool), "", object)
     for known in earlier:
         known = known[np.abs(known.odds).argsort(kind="stable")]
@@ -162,11 +168,11 @@ def ranking_of(
 def _with_names_first(pool: Pool, odds: np.ndarray) -> np.ndarray:
     """A term that is exactly a concept's name gets that concept. Of several, a preferred name wins."""
     rows = (
-        (column(pool, "whole_same") >= 3) & (column(pool, "name_kind") < _LOOSE) & (odds > REJECTED)
+        (column(pool, "whole_same") >= 3) & (column(pool, "name_kind") < LOOSE) & (odds > REJECTED)
     ).nonzero()[0]
     texts = [" ".join(pool.documents[term].text.split()) for term in pool.document[rows].tolist()]
     names = names_for(pool.index, pool.tables[NAMES][rows])
-    rows = rows[np.array(list(map(_is_name, texts, names)), bool)]
+    rows = rows[np.array(list(map(_is_name, texts, names, column(pool, "name_kind")[rows])), bool)]
     rows = rows[np.lexsort((-odds[rows], column(pool, "name_kind")[rows], pool.document[rows]))]
     rows = rows[run_starts(pool.document[rows])]
     weight, raised = np.exp(np.clip(odds, -30, 30)), odds.copy()
@@ -176,8 +182,10 @@ def _with_names_first(pool: Pool, odds: np.ndarray) -> np.ndarray:
     return raised
 
 
-def _is_name(term: str, name: str) -> bool:
-    """The answer "No" is not NO, nitric oxide."""
+def _is_name(term: str, name: str, kind: int) -> bool:
+    """The answer "No" is not NO, nitric oxide. Nor is a synonym such as "2" or "PM" enough on its own."""
+    if kind != PREFERRED and (len(term) <= 2 or term.isdigit()):
+        return False
     is_acronym = len(name) <= LONGEST_ACRONYM and not (name.islower() or name.istitle())
     return term == name or (term.casefold() == name.casefold() and not is_acronym)
 

@@ -20,6 +20,8 @@ _STEMS_FOLLOWED, _NAMES_A_STEM = 3, 120
 # The vector of an unknown word is a guess from its letters, so it must come nearer.
 _NEAREST_NAMES, _LEAST_COSINE, _LEAST_IF_UNKNOWN = 24, 0.35, 0.6
 _MOST_NAMED, _MOST_BY_STEMS, _MOST_BY_MEANING, _MOST_GUESSED = 8, 14, 16, 6  # concepts for a term
+# Describing candidates takes most of the time, so those far behind the best are dropped at once.
+_ALWAYS_KEPT, _FAR_BEHIND = 6, 0.18
 _SHORTENED = range(3, 7)  # letters
 _TRUST = np.array([1, 0.98, 0.85, 0.8])  # in each kind of wording
 
@@ -75,7 +77,7 @@ def by_stems(wordings: Wordings) -> Hits:
     shared = _best(wordings, wording[kept], name[kept], score[kept], _MOST_BY_STEMS)
     asked = wordings.context_vectors.any(axis=1)[wordings.term[wording]] & (score > 0.3)
     fitting = _fitting(wordings, wording[asked], name[asked])
-    return Hits.join([shared, replace(fitting, score=fitting.score / 2, voted=np.zeros(len(fitting), bool))])
+    return Hits.join([shared, _unvoted(fitting)])
 
 
 def shortened(wordings: Wordings) -> Hits:
@@ -114,7 +116,18 @@ def by_meaning(wordings: Wordings) -> Hits:
         name, cosine = vectors.nearest(wordings.vectors[asked], count, effort)
         query, place = (cosine >= least[asked, None]).nonzero()
         found.append((asked.nonzero()[0][query], name[query, place], cosine[query, place]))
-    return _best(wordings, *map(np.concatenate, zip(*found, strict=True)), _MOST_BY_MEANING)  # type: ignore[call-arg, arg-type]
+    wording, name, cosine = map(np.concatenate, zip(*found, strict=True))
+    near = _best(wordings, wording, name, cosine, _MOST_BY_MEANING)
+    # A question often holds the rest of a name, as "Route" does for "Oral".
+    asked = wordings.context_vectors.any(axis=1).nonzero()[0]
+    name, _ = vectors.nearest(wordings.in_context[asked], 2 * _MOST_GUESSED)
+    wording, name = wordings.core[asked][(name >= 0).nonzero()[0]], name[name >= 0]
+    kept = cosines(wordings.vectors[wording], vectors.of(name)) >= least[wording]
+    return Hits.join([near, _unvoted(_fitting(wordings, wording[kept], name[kept]))])
+
+
+def _unvoted(hits: Hits) -> Hits:
+    return replace(hits, score=hits.score / 2, voted=np.zeros(len(hits), bool))
 
 
 def _best(
@@ -132,7 +145,9 @@ def _best(
     pairs = term[order] << 32 | concept[order]
     order = order[np.sort(np.unique(pairs, return_index=True)[1])]
     rank = run_ranks(term[order])
-    order, rank = order[rank < most], rank[rank < most]
+    behind = score[order][np.arange(len(order)) - rank] - score[order]
+    kept = (rank < most) & ((rank < _ALWAYS_KEPT) | (behind < _FAR_BEHIND))
+    order, rank = order[kept], rank[kept]
     return new_hits(term[order], -1, -1, concept[order], score[order], rank == 0, name[order])
 
 

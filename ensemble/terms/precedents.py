@@ -1,4 +1,4 @@
-"""What people have decided about the same term before: in a library, or in a model's training labels."""
+"""What people have decided about a term: in a library, in a model's training labels, or by typing an id."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from rysann.vocabulary.index import Index
 from rysann.vocabulary.vocabulary import concept_numbers
 
 SETTLED, REJECTED = np.inf, -np.inf
-_NEIGHBOURS, _LEAST_LIKENESS, _LENT_ODDS = 3, 0.3, 3.0
+_NEIGHBOURS, _LEAST_LIKENESS, _LENT_ODDS, _TYPED_ODDS = 3, 0.3, 3.0, 25.0
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,13 @@ def _precedents(rows: Sequence[tuple[int, int, float, str]]) -> Precedents:
     known = [row for row in rows if row[1] >= 0]
     kinds = (np.int64, np.int64, np.float64, object)
     return Precedents(*(np.array([row[at] for row in known], kind) for at, kind in enumerate(kinds)))
+
+
+def by_id(terms: Sequence[Document], index: Index) -> Precedents:
+    """A bare code could be a count or a dose, so an id needs its prefix."""
+    typed = {at: term.text.strip() for at, term in enumerate(terms) if ":" in term.text}
+    concepts = concept_numbers(index, list(typed.values())).tolist() if typed else []
+    return _precedents([(at, concept, _TYPED_ODDS, "") for at, concept in zip(typed, concepts, strict=True)])
 
 
 def in_library(library: Library, terms: Sequence[Document], index: Index) -> Precedents:

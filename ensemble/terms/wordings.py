@@ -26,6 +26,7 @@ _RESIDUAL = re.compile(
     r"(?i)\b(?:not (?:elsewhere classified|(?:otherwise )?specified)|nos|nec|unspecified|specify)\b"
     r"|^other(?: and| specified)?\b"
 )
+_CONTRACTED = re.compile(r"(?i)\b(do|does|did|is|are|was|were|has|have|had|could|would)n['’]t\b")
 _BETWEEN_PARTS = re.compile(r"(?i)[;:\\|]|,(?!\d)|\s[-–]\s|(?<=[a-z]{3})/|/(?=[a-z]{3})|\s(?:/|or|and)\s")
 _WORD = re.compile(r"[^\W_]+")
 _EDGES = " ,;:-/"
@@ -71,7 +72,11 @@ class Wordings:
     @cached_property
     def in_context(self) -> np.ndarray:
         """For each term, a vector that leans towards its question."""
-        return unit(3 * self.vectors[self.core].astype(np.int32) + 2 * self.context_vectors.astype(np.int32))
+        leaning, asked = self.vectors[self.core], self.context_vectors.any(axis=1)
+        leaning[asked] = unit(
+            3 * leaning[asked].astype(np.int32) + 2 * self.context_vectors[asked].astype(np.int32)
+        )
+        return leaning
 
 
 def wordings_of(
@@ -105,12 +110,16 @@ def wordings_of(
 def _readings(term: str) -> Iterator[tuple[str, int]]:
     if spelled := in_words(term):
         yield spelled, CORE
-    core = " ".join(_RESIDUAL.sub(" ", _ASIDE.sub(" ", term)).split()).strip(_EDGES)
+    plain = _ASIDE.sub(" ", term) if (has_aside := "(" in term or "[" in term) else term
+    if "'" in plain or "’" in plain:
+        plain = _CONTRACTED.sub(r"\1 not", plain)
+    core = " ".join(_RESIDUAL.sub(" ", plain).split()).strip(_EDGES)
     if core:
         yield core, CORE
     if len(parts := _BETWEEN_PARTS.split(core, _MOST_PARTS)) > 1:
         yield from ((text, PART) for part in parts if (text := part.strip(_EDGES)))
-    yield from ((text, ASIDE) for aside in _ASIDE.findall(term)[:2] if (text := aside.strip(_EDGES)))
+    if has_aside:
+        yield from ((text, ASIDE) for aside in _ASIDE.findall(term)[:2] if (text := aside.strip(_EDGES)))
 
 
 def _spelled_out(term: str, abbreviations: Mapping[str, str]) -> str:

@@ -9,6 +9,7 @@ from ensemble.fusion.model.classifiers import Trees
 from ensemble.fusion.model.network import WIDEST, Network
 from ensemble.fusion.training.learners import joined_trees
 from ensemble.members.meaning.encoder import LENGTH
+from training.adam import Adam
 
 _BATCH, _RATE, _DECAY, _DROPOUT = 512, 4e-3, 0.2, 0.2
 _TITLE_SCALE = np.float32(2.5 / LENGTH)
@@ -31,11 +32,11 @@ def fit_network(
         for size in hidden.shape
     )
     spared[:, :width] = spared[:, -1] = 1
-    means, squares = ([np.zeros_like(hidden), np.zeros_like(output)] for _ in range(2))
     order = np.concatenate([random.permutation(len(rows)) for _ in range(passes)])
     batches = np.array_split(order, len(order) // _BATCH + 1)
+    adam = Adam((hidden, output), _RATE, _DECAY, len(batches))
     with threadpool_limits(1):
-        for step, batch in enumerate(batches, 1):
+        for batch in batches:
             window = slice(start := random.integers(2 * _BATCH), start + len(batch))
             seen = rows[batch] * spared[window]
             active = np.hstack([np.maximum(seen @ hidden, 0) * alive[window], ones[: len(batch)]])
@@ -43,17 +44,10 @@ def fit_network(
             errors /= errors.sum(axis=1, keepdims=True)
             errors[np.arange(len(batch)), grade[batch]] -= 1
             errors *= weight[batch, None] / _BATCH
-            gradients = (
+            adam.step(
                 seen.T @ (errors @ output[:-1].T * (active[:, :-1] > 0) * alive[window]),
                 active.T @ errors,
             )
-            rate = _RATE * (1 - step / (len(batches) + 1))
-            for layer, gradient, mean, square in zip(
-                (hidden, output), gradients, means, squares, strict=True
-            ):
-                mean += 0.1 * (gradient - mean)
-                square += 0.01 * (gradient**2 - square)
-                layer -= rate * (mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-7) + _DECAY * layer)
     hidden[width:-1] *= _TITLE_SCALE
     return Network(centre, scale, hidden, np.ascontiguousarray(output.T))
 

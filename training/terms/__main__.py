@@ -2,41 +2,31 @@
 
 import tempfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from ensemble.fusion.model.classifiers import Trees
 from ensemble.fusion.model.combiner import Combiner
 from ensemble.fusion.model.model import Model
 from ensemble.fusion.pool import Setup
-from ensemble.fusion.training.learners import boost
 from ensemble.terms.candidates import FEATURES, term_pool
 from ensemble.terms.features import COLUMNS
-from ensemble.terms.ranking import column, probabilities, ranked
+from ensemble.terms.ranking import probabilities, ranked
 from ensemble.terms.training import choosing, rightness
 from rysann import Parameters
 from rysann.arrays import Columns
 from rysann.formats.mappings.links import THRESHOLD
+from training.terms.learners import fit_perceptron
 from training.terms.lessons import Lesson, lessons
 
 TARGET = Path(__file__).resolve().parents[2] / "models" / "terms.model"
-FOLDS, EASY_KEPT = 3, 0.2
-BOOSTING = {
-    "max_iter": 200,
-    "learning_rate": 0.08,
-    "max_leaf_nodes": 24,
-    "max_depth": 6,
-    "max_features": 0.2,
-    "min_samples_leaf": 30,
-    "l2_regularization": 10,
-}
+FOLDS, NETWORKS = 3, 3
 
 
 @dataclass(frozen=True)
 class Examples(Columns):
-    """A row for each candidate. `drawn` is its weight in the sample that trees are grown on."""
+    """A row for each candidate."""
 
     table: np.ndarray
     right: np.ndarray
@@ -44,7 +34,6 @@ class Examples(Columns):
     term: np.ndarray
     fold: np.ndarray
     weight: np.ndarray
-    drawn: np.ndarray
 
 
 def examples_of(lesson: Lesson, number: int) -> Examples:
@@ -52,18 +41,15 @@ def examples_of(lesson: Lesson, number: int) -> Examples:
     right, size = rightness(pool), len(pool)
     # A wording has one fold in all lessons.
     fold = np.array([zlib.crc32(term.text.lower().encode()) % FOLDS for term in lesson.terms])[pool.document]
-    easy = (column(pool, "fit.lead") < -0.2) & ~right
-    drawn = (
-        np.where(easy, (np.random.default_rng(number).random(size) < EASY_KEPT) / EASY_KEPT, 1)
-        * lesson.weight
-    )
     place = np.full(size, number), (number << 32) + pool.document
-    return Examples(pool.tables[FEATURES], right, *place, fold, np.full(size, lesson.weight), drawn)
+    return Examples(pool.tables[FEATURES], right, *place, fold, np.full(size, lesson.weight))
 
 
-def grown(examples: Examples) -> Trees:
-    examples = examples[examples.drawn > 0]
-    return boost(examples.table, examples.right, 0, examples.drawn, **BOOSTING)
+def fitted(examples: Examples) -> Combiner:
+    """The mean of a few networks. Boosted trees rank no better, and take several times as long."""
+    labelled = (examples.table, examples.right, examples.term, examples.weight)
+    networks = tuple(fit_perceptron(*labelled, seed) for seed in range(NETWORKS))
+    return Combiner(COLUMNS, networks, (1 / NETWORKS,) * NETWORKS, 0, "none")
 
 
 def main() -> None:
@@ -77,7 +63,7 @@ def main() -> None:
     outputs = np.zeros((len(examples), 1))
     for fold in range(FOLDS):
         held = examples.fold == fold
-        outputs[held, 0] = grown(examples[~held]).output(examples.table[held])
+        outputs[held, 0] = fitted(examples[~held]).outputs(examples.table[held])
     scale = choosing(outputs, examples.term, examples.right, np.ones(1), np.full(1, 5), examples.weight)
     term = np.unique(examples.term, return_inverse=True)[1]
     probability = probabilities(term, scale.output(outputs))
@@ -90,10 +76,11 @@ def main() -> None:
         found = [len(set(term[order][own & right & (rank <= top)])) / max(size, 1) for top in (1, 5)]
         sure = right[own & (probability[order] >= 0.9)].mean()
         print(f"| {lesson.name} | {size:,} | {found[0]:.3f} | {found[1]:.3f} | {sure:.3f} |")
-    combiner = Combiner(COLUMNS, (grown(examples),), (float(scale.weights[0]),), float(scale.bias), "none")
-    Model("default", (), "any", None, {}, False, "boosting", len(examples), THRESHOLD, None, combiner).save(
-        TARGET
-    )
+    whole = fitted(examples)
+    weights = tuple(weight * float(scale.weights[0]) for weight in whole.weights)
+    combiner = replace(whole, weights=weights, bias=float(scale.bias))
+    model = Model("default", (), "any", None, {}, False, "network", len(examples), THRESHOLD, None, combiner)
+    model.save(TARGET)
 
 
 if __name__ == "__main__":

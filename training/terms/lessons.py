@@ -11,11 +11,12 @@ from rysann import Document, Vocabulary
 from rysann.vocabulary.build import build_index
 from rysann.vocabulary.sources import read_terminology
 from rysann.vocabulary.terminology import LOOSE, PREFERRED, Terminology
+from rysann.vocabulary.vocabulary import describe, index_of
 from training.datasets import DATA
 
 TERM_LISTS = {"ukb": "efo", "answers": "ncit"}
 HELD_OUT = {"hp": 1500, "efo": 1200, "uberon": 700, "go": 500}
-STRANGERS = 400
+STRANGERS, SPLIT_NAMES = 400, 500
 SHORT_LIST = 400  # concepts, as in a value set
 
 
@@ -51,6 +52,7 @@ def lessons(folder: Path) -> Iterator[Lesson]:
     yield Lesson("ukb", efo, term_list("ukb", "train"), 3)
     yield Lesson("answers", ncit, term_list("answers", "train"), 0.7)
     yield Lesson("answers with questions", ncit, term_list("answers", "train", context=True), 0.7)
+    yield Lesson("names split with a question", ncit, _split_names(ncit, random), 0.3)
     for name, count in HELD_OUT.items():
         terminology = read_terminology([source(name)])
         made = [_held_out(name, terminology, count, folder, random)]
@@ -60,6 +62,18 @@ def lessons(folder: Path) -> Iterator[Lesson]:
             # EFO covers too much of what NCIt does for a missing name to mean a missing concept.
             strangers = [] if lesson.name == "efo synonyms" else _strangers(lesson.vocabulary, ncit, random)
             yield replace(lesson, terms=lesson.terms + strangers)
+
+
+def _split_names(vocabulary: Vocabulary, random: np.random.Generator) -> list[Document]:
+    """Names whose last word is left to the question, as "Which vaccine?" leaves "Mumps"."""
+    index, found = index_of(vocabulary), {}
+    for concept in describe(index, random.permutation(len(vocabulary))[: 20 * SPLIT_NAMES]):
+        *rest, last = concept.name.split()
+        if 0 < len(rest) <= 3 and last.isalpha() and len(last) > 3:
+            found[last] = Document(
+                concept.id, " ".join(rest), concepts=[concept.id], context=f"Which {last}?"
+            )
+    return [term for term in found.values() if not vocabulary.lookup(term.text)][:SPLIT_NAMES]
 
 
 def _strangers(vocabulary: Vocabulary, ncit: Vocabulary, random: np.random.Generator) -> list[Document]:

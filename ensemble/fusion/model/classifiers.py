@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ensemble.fusion.model.network import Network
 from rysann.arrays import kernel
 
 _BLOCK = 512  # rows, which stay in the processor's cache
@@ -68,7 +69,24 @@ class Linear:
         return self.weights.shape == (width,)
 
 
-Classifier = Trees | SupportVectors | Linear
+@dataclass(frozen=True)
+class Perceptron:
+    """The arrays of a `Network` that sees only the features, and has one output."""
+
+    centre: np.ndarray
+    scale: np.ndarray
+    hidden: np.ndarray
+    last: np.ndarray
+
+    def output(self, vectors: np.ndarray) -> np.ndarray:
+        rows = np.ascontiguousarray(vectors, np.float32)
+        return Network(*vars(self).values()).outputs(rows, np.zeros((len(rows), 0), np.int8))[:, 0]
+
+    def fits(self, width: int) -> bool:
+        return Network(*vars(self).values()).fits(width, 0, 1)
+
+
+Classifier = Trees | SupportVectors | Linear | Perceptron
 
 
 def sigmoid(odds: np.ndarray) -> np.ndarray:

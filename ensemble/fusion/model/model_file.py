@@ -13,7 +13,7 @@ from ensemble.fusion.features.backing import Reliability
 from ensemble.fusion.features.basic_score import BASIC_SCORES
 from ensemble.fusion.features.label_rates import Tallies
 from ensemble.fusion.model.cascade import Cascade
-from ensemble.fusion.model.classifiers import Linear, SupportVectors, Trees
+from ensemble.fusion.model.classifiers import Linear, Perceptron, SupportVectors, Trees
 from ensemble.fusion.model.combiner import Combiner
 from ensemble.fusion.model.network import Network
 from ensemble.members.meaning.encoder import shipped_encoder
@@ -24,7 +24,7 @@ from rysann.parameters import parameters_from, stored_form
 
 MODEL_FORMAT = 2  # format 1 has no cascade
 LARGEST_MODEL = 2 << 30  # bytes, unpacked
-_CLASSIFIERS = {"trees": Trees, "svm": SupportVectors, "linear": Linear}
+_CLASSIFIERS = {"trees": Trees, "svm": SupportVectors, "linear": Linear, "perceptron": Perceptron}
 _CASCADE_PARTS = {
     "network": Network,
     "registry": Network,

@@ -62,7 +62,7 @@ class Term(Item):
 
 class MapRequest(Body):
     model_config = ConfigDict(
-        json_schema_extra={"examples": [{"terms": ["high blood pressure", {"text": "Fits"}], "top": 3}]}
+        json_schema_extra={"examples": [{"terms": ["high blood pressure", {"text": "Seizures"}], "top": 3}]}
     )
     terms: list[str | Term] = Field(
         max_length=MAX_DOCUMENTS, description="Strings, or objects of text, id and context."

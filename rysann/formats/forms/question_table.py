@@ -36,8 +36,8 @@ def read(table: Table, options: Options) -> Entries:
         else:
             empty, first = empty + 1, first or row.line
     if empty:
-        rows = counted(empty, "row")
-        log.warning("%s: left out %s with no question, the first on line %d", table.path, rows, first)
+        rows, text = counted(empty, "row"), "term" if options.terms else "question"
+        log.warning("%s: left out %s with no %s, the first on line %d", table.path, rows, text, first)
 
 
 def _questions(table: Table, options: Options) -> Iterator[tuple[Row, Document | None]]:

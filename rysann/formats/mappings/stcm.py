@@ -60,6 +60,8 @@ def _reason(found: list[Link], kept: list[Link], threshold: float) -> str:
         return "with no concept"
     if found[0].claim is Claim.MENTION:
         return "with only unconfirmed mentions (rysann map gives a whole term one concept)"
+    if found[0].annotation.negated:
+        return "whose concept is negated"
     return f"with no concept at a probability of {threshold:g} or more"
 
 

@@ -20,6 +20,8 @@ X:14,Mumps virus,
 X:15,Mumps vaccine,
 X:16,Intensive care unit,
 X:17,Creatinine,
+X:18,Unknown,Do not know
+X:19,Phase II trial,2
 """
 
 

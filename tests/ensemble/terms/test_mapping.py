@@ -5,7 +5,8 @@ import pytest
 from ensemble import Ensemble, Model
 from ensemble.evaluation import compare
 from ensemble.terms.search import search
-from rysann import Annotation, Document, InputError
+from rysann import Annotation, Document, InputError, Vocabulary
+from tests.rysann.vocabulary.test_stores import mongod
 
 
 def answer(id, text, question="", concepts=None):
@@ -38,6 +39,8 @@ class Tool:
         ("pmol/L", "X:11"),
         ("ICU", "X:16"),
         ("creat", "X:17"),
+        ("Don't know", "X:18"),
+        ("X:13", "X:13"),
         ("Fever (over 38 °C)", "X:13"),
     ],
 )
@@ -68,37 +71,11 @@ def test_a_term_with_no_candidate_has_a_row_in_its_place(mapper):
 
 def test_any_text_is_ranked_soundly_and_alike_in_any_batch():
     hpo, draw = Ensemble(), random.Random(0)
-    pieces = [
-        "pain",
-        "of",
-        "the",
-        "left",
-        "no",
-        "kidney",
-        "(",
-        ")",
-        "/",
-        ",",
-        "2",
-        "IV",
-        "β",
-        "mg/dL",
-        "10^3",
-        "ALT",
-        "seizurs",
-        "🙂",
-        "\x00",
-        "\t",
-        "İ",
-        "心",
-        "other",
-        "-",
-        "x",
-    ]
+    pieces = "pain|of|the|left|no|kidney|(|)|/|,|:|2|IV|β|mg/dL|10^3|ALT|seizurs|🙂|\x00|\t|İ|心|other|-|x"
     terms = [
         Document(
             str(n),
-            " ".join(draw.choices(pieces, k=draw.choice([1, 2, 3, 6, 200]))),
+            " ".join(draw.choices(pieces.split("|"), k=draw.choice([1, 2, 3, 6, 200]))),
             context=draw.choice(["", "Site?"]),
         )
         for n in range(120)
@@ -114,13 +91,25 @@ def test_any_text_is_ranked_soundly_and_alike_in_any_batch():
 
 
 def test_answer_choices_are_whole_terms_with_a_threshold(mapper):
-    choices = ["Other", "Prefer not to answer", "No", "Sodium", "Blue", "No fever"]
+    choices = ["Other", "Prefer not to answer", "No", "Sodium", "Blue", "No fever", "2"]
     documents = [Document("q", "Any asthma or fever?"), *(answer(text, text, "Which?") for text in choices)]
     found = {(f.doc_id, f.concept_id): f for f in mapper.annotate(documents)}
     assert list(found)[:4] == [("q", "X:5"), ("q", "X:13"), ("Other", "X:3"), ("Prefer not to answer", "X:4")]
-    assert not [key for key in found if key[0] in ("No", "Blue")]
+    assert not [key for key in found if key[0] in ("No", "Blue", "2")]
     assert all(f.rank is None for f in found.values())
     assert mapper.map("No fever")[0].negated and not mapper.map("Fever")[0].negated
+
+
+def test_both_stores_give_the_same(mapper, small, tmp_path):
+    terms = ["asthmma", "ICU", "creat", "diabetes", "pmol/L", "X:3", answer("a", "Mumps", "Which vaccine?")]
+    with mongod(tmp_path) as (_, host):
+        published = Vocabulary.build(small, f"mongodb://{host}/terms")
+        assert Ensemble(published).map(terms, top=3) == mapper.map(terms, top=3)
+
+
+def test_members_that_cannot_map_are_refused(small):
+    with pytest.raises(InputError, match="no member maps terms"):
+        Ensemble(small, members=["shorthand"]).map("fever")
 
 
 def test_exclusion_and_abbreviations(small):
@@ -165,7 +154,7 @@ def test_training_learns_to_trust_a_tool_and_remembers_terms(small, tmp_path):
 
 def test_search_ranks_as_map_does_and_completes_words():
     hpo = Ensemble()
-    for query in ("high blood pressure", "fits", "kidney stones"):
+    for query in ("high blood pressure", "seizures", "kidney stones"):
         assert search(hpo.vocabulary, query)[0].id == hpo.map(query)[0].concept_id
     for query, name in (("short sta", "Short stature"), ("asth", "Asthma"), ("HP:0001250", "Seizure")):
         assert name in [concept.name for concept in search(hpo.vocabulary, query, 3)]

@@ -93,6 +93,7 @@ def test_source_to_concept_map_holds_only_likely_first_concepts(tmp_path, caplog
         term("A1", "asthma, mild", ("OMOP:317009", "Asthma", 0.9), ("OMOP:2", "Wheezing", 0.6)),
         term("A2", "chest", ("OMOP:3", "Chest pain", 0.4)),
         (Document("A3", "Any cough?"), [Annotation("A3", 4, 9, "cough", "OMOP:4", 0.99)]),
+        (Document("A4", "No rash"), [Annotation("A4", 0, 7, "No rash", "OMOP:5", 0.9, negated=True, rank=1)]),
     ]
     write_annotations(path := tmp_path / "a.stcm.csv", results)
     assert path.read_text().splitlines()[1:] == [
@@ -100,6 +101,7 @@ def test_source_to_concept_map_holds_only_likely_first_concepts(tmp_path, caplog
     ]
     assert path.read_bytes().startswith(b"source_code,")
     assert "0.5 or more: A2" in caplog.text and "one concept): A3" in caplog.text
+    assert "negated: A4" in caplog.text
     write_annotations(path, results, threshold=0.3)
     assert len(path.read_text().splitlines()) == 3
     with pytest.raises(InputError, match="needs an OMOP vocabulary"):
