@@ -22,6 +22,8 @@ X:16,Intensive care unit,
 X:17,Creatinine,
 X:18,Unknown,Do not know
 X:19,Phase II trial,2
+X:20,Second grade,2
+X:21,Pain score two,2
 """
 
 
