@@ -30,7 +30,7 @@ from rysann.vocabulary.terminology import LOOSE, PREFERRED
 from rysann.vocabulary.vocabulary import index_of
 
 MOST_RANKS = 100
-_MISCASED_ODDS = 6
+_MISCASED_ODDS, _NUMBER_ODDS = 6, 2
 _NAMED_LEAD = 0.2  # in log odds, of a concept that the term names over all others together
 _DENIAL = re.compile(r"(?i)\W*(?:no|non|not|never|without)\b|.*\b(?:negative|absent)\W*$")
 
@@ -144,6 +144,8 @@ def ranking_of(
     odds = odds - _MISCASED_ODDS * (
         (column(pool, "name.miscased") == 2) & (column(pool, "name_kind") != PREFERRED)
     )
+    # A bare number is most often a count or a score, whichever concept has it as a synonym.
+    odds -= _NUMBER_ODDS * np.array([term.text.strip().isdigit() for term in pool.documents])[pool.document]
     lent, source = np.zeros(len(pool)), np.full(len(pool), "", object)
     for known in earlier:
         known = known[np.abs(known.odds).argsort(kind="stable")]
