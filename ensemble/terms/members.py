@@ -75,7 +75,7 @@ def by_stems(wordings: Wordings) -> Hits:
     kept = _leaders(query, score, 3 * _MOST_BY_STEMS)
     wording = wording[bounds[query]]
     shared = _best(wordings, wording[kept], name[kept], score[kept], _MOST_BY_STEMS)
-    asked = wordings.context_vectors.any(axis=1)[wordings.term[wording]] & (score > 0.3)
+    asked = wordings.has_context[wordings.term[wording]] & (score > 0.3)
     fitting = _fitting(wordings, wording[asked], name[asked])
     return Hits.join([shared, _unvoted(fitting)])
 
@@ -119,9 +119,9 @@ def by_meaning(wordings: Wordings) -> Hits:
     wording, name, cosine = map(np.concatenate, zip(*found, strict=True))
     near = _best(wordings, wording, name, cosine, _MOST_BY_MEANING)
     # A question often holds the rest of a name, as "Route" does for "Oral".
-    asked = wordings.context_vectors.any(axis=1).nonzero()[0]
-    name, _ = vectors.nearest(wordings.in_context[asked], 2 * _MOST_GUESSED)
-    wording, name = wordings.core[asked][(name >= 0).nonzero()[0]], name[name >= 0]
+    terms = wordings.has_context.nonzero()[0]
+    name, _ = vectors.nearest(wordings.in_context[terms], 2 * _MOST_GUESSED)
+    wording, name = wordings.core[terms][(name >= 0).nonzero()[0]], name[name >= 0]
     kept = cosines(wordings.vectors[wording], vectors.of(name)) >= least[wording]
     return Hits.join([near, _unvoted(_fitting(wordings, wording[kept], name[kept]))])
 

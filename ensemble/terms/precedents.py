@@ -46,7 +46,8 @@ def by_id(terms: Sequence[Document], index: Index) -> Precedents:
 
 def in_library(library: Library, terms: Sequence[Document], index: Index) -> Precedents:
     """The same wording settles a term. A similar one only lends its concepts some weight."""
-    held, rows = arrays_of(library), []
+    held = arrays_of(library)
+    rows: list[tuple[int, int, float, str]] = []
     numbers, ruling = numbers_in(library, index), rulings_for(held, terms)
     ruled = (ruling >= 0).nonzero()[0]
     for column, odds in (("ruling.coding", SETTLED), ("ruling.rejected", REJECTED)):

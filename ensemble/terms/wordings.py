@@ -70,9 +70,13 @@ class Wordings:
         return shipped_encoder().encode(self.contexts)
 
     @cached_property
+    def has_context(self) -> np.ndarray:
+        return np.asarray(self.context_vectors.any(axis=1))
+
+    @cached_property
     def in_context(self) -> np.ndarray:
         """For each term, a vector that leans towards its question."""
-        leaning, asked = self.vectors[self.core], self.context_vectors.any(axis=1)
+        leaning, asked = self.vectors[self.core], self.has_context
         leaning[asked] = unit(
             3 * leaning[asked].astype(np.int32) + 2 * self.context_vectors[asked].astype(np.int32)
         )

@@ -71,7 +71,7 @@ def _split_names(vocabulary: Vocabulary, random: np.random.Generator) -> list[Do
         *rest, last = concept.name.split()
         if 0 < len(rest) <= 3 and last.isalpha() and len(last) > 3:
             found[last] = Document(
-                concept.id, " ".join(rest), concepts=[concept.id], context=f"Which {last}?"
+                concept.id, " ".join(rest), concepts=frozenset([concept.id]), context=f"Which {last}?"
             )
     return [term for term in found.values() if not vocabulary.lookup(term.text)][:SPLIT_NAMES]
 
@@ -84,7 +84,7 @@ def _strangers(vocabulary: Vocabulary, ncit: Vocabulary, random: np.random.Gener
         concepts = [ncit.concept(id) for id in term.concepts or ()]
         names = [term.text, *(name for concept in concepts for name in (concept.name, *concept.synonyms))]
         if not any(map(vocabulary.lookup, names)):
-            found.append(Document(term.id, term.text, concepts=(), context=term.context * (at % 2)))
+            found.append(Document(term.id, term.text, concepts=frozenset(), context=term.context * (at % 2)))
     return found
 
 
@@ -128,7 +128,7 @@ def _short_list(name: str, terminology: Terminology, folder: Path, random: np.ra
 def _terms(prefix: str, terminology: Terminology, names: pl.DataFrame) -> list[Document]:
     ids = terminology.concepts["id"].gather(names["concept"])
     return [
-        Document(f"{prefix} {at}", text, concepts=[id])
+        Document(f"{prefix} {at}", text, concepts=frozenset([id]))
         for at, (text, id) in enumerate(zip(names["name"], ids, strict=True))
     ]
 
