@@ -10,6 +10,7 @@ import operator
 import threading
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
@@ -48,8 +49,10 @@ class Interpreted:
     @cached_property
     def _rebound(self) -> Callable[..., Any]:
         code = self.function.__code__
-        for step in dis.get_instructions(code):
-            if step.opname == "UNARY_INVERT" or step.argrepr in ("**", "**="):
+        for before, step in pairwise(dis.get_instructions(code)):
+            # The two agree on the ~ of a named number, but not on that of a truth value.
+            unlike = step.opname == "UNARY_INVERT" and not before.argrepr.isupper()
+            if unlike or step.argrepr in ("**", "**="):
                 raise NotImplementedError("numba has its own ~ and **")
         scope = self.function.__globals__
         names = {name: _global(scope[name]) for name in code.co_names if name in scope}
@@ -121,6 +124,9 @@ class _Array:
 
     def __ne__(self, other: object) -> Any:
         return _Array(self.values != _leaving(other))
+
+    def copy(self) -> "_Array":
+        return _Array(self.values.copy())
 
     def any(self) -> bool:
         return bool(self.values.any())

@@ -43,8 +43,7 @@ def marks_of(tokens: Tokens) -> np.ndarray:
     """One for each token, and one for the end of the batch."""
     points = np.frombuffer(f"{tokens.text}\0\0\0".encode("utf-32-le", "surrogatepass"), np.uint32)
     marks = _punctuation(points, _CLASSES, tokens.start, tokens.end, tokens.gap)
-    _structure(marks, tokens.flags, tokens.gap)
-    return marks
+    return _structure(marks, tokens.flags, tokens.gap)
 
 
 def sections(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -111,7 +110,8 @@ def _punctuation(
 
 
 @kernel
-def _structure(marks: np.ndarray, flags: np.ndarray, gaps: np.ndarray) -> None:
+def _structure(marks: np.ndarray, flags: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    marks = marks.copy()
     for token in range(len(flags)):
         mark = marks[token]
         if not mark & (COMMA | STOP | BROKEN | EDGE | BULLET):
@@ -124,7 +124,7 @@ def _structure(marks: np.ndarray, flags: np.ndarray, gaps: np.ndarray) -> None:
             and not after & (BROKEN | EDGE)
         ):
             mark |= BULLET
-            marks[token + 1] &= ~(STOP | CLOSE)
+            marks[token + 1] &= ~STOP & ~CLOSE
         capitals = True
         for last in range(token + 1, min(token + _LONGEST_LABEL + 1, len(marks))):
             capitals &= flags[last - 1] & UPPER > 0
@@ -136,3 +136,4 @@ def _structure(marks: np.ndarray, flags: np.ndarray, gaps: np.ndarray) -> None:
         if mark & BROKEN and not wraps:
             mark |= LINE
         marks[token] = mark
+    return marks

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from rysann.arrays import distinct, extend_key, phrase_keys, reduce_ranges, run_starts
+from rysann.arrays import distinct, extend_key, phrase_keys, run_starts
 from rysann.progress import track
-from rysann.text.tokens import NUMBER, UPPER, Tokens, tokenize
+from rysann.text.tokens import DOCUMENT, NUMBER, UPPER, Tokens, tokenize
 from rysann.vocabulary import layout
 from rysann.vocabulary.index import Spelling, Spot
 
@@ -82,11 +82,13 @@ def _rearranged(names: pl.DataFrame) -> pl.DataFrame:
 
 def _entries(names: pl.DataFrame, tokens: Tokens, rearranged: bool) -> tuple[np.ndarray, np.ndarray]:
     first, last = tokens.document_offsets[:-1], tokens.document_offsets[1:]
-    letters = reduce_ranges(np.add, (tokens.end - tokens.start) * (tokens.flags & NUMBER == 0), first, last)
-    acronym = (reduce_ranges(np.bitwise_or, tokens.flags, first, last) & UPPER > 0) & (
-        letters <= _LONGEST_ACRONYM
-    )
-    widest = reduce_ranges(np.maximum, tokens.gap, np.minimum(first + 1, last), last).astype(np.int32)
+
+    def of_each(how: np.ufunc, values: np.ndarray) -> np.ndarray:
+        return how.reduceat(np.append(values, 0), first)
+
+    letters = of_each(np.add, (tokens.end - tokens.start) * (tokens.flags & NUMBER == 0))
+    acronym = (of_each(np.bitwise_or, tokens.flags) & UPPER > 0) & (letters <= _LONGEST_ACRONYM)
+    widest = of_each(np.maximum, tokens.gap[:-1] * (tokens.gap[:-1] != DOCUMENT))
     traits = (
         names["kind"].to_numpy() | Spelling.REARRANGED * rearranged | Spelling.ACRONYM * acronym | widest << 4
     )

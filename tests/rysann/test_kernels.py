@@ -65,7 +65,16 @@ def test_every_kernel_of_the_ensemble_gives_the_same_in_python(monkeypatch):
     texts = [document.text for document in read_documents(ROOT / "examples" / "test.csv")][:12]
     for text in [*texts, "NO HISTORY OF SEIZURES. Atrial septal defect (ASD); ASD, β-cell astma or 3 cysts"]:
         ensemble.annotate(text)
-    assert {"_scan", "_best_names", "_score", "_nearest_words"} <= compared
+    assert {
+        "_scan",
+        "_best_names",
+        "_score",
+        "_nearest_words",
+        "_greatest",
+        "_trimmed",
+        "_spread",
+        "_find",
+    } <= compared
 
 
 @kernel

@@ -19,7 +19,7 @@ _CLOSES = _ENDS | mark.COMMA | mark.CLOSE | mark.BROKEN
 def scopes(tokens: Tokens, table: Table, first: np.ndarray, last: np.ndarray) -> np.ndarray:
     """The kinds that hold at each token. A denial within one of the names first:last denies nothing."""
     marks = mark.marks_of(tokens)
-    found, stops = _find(rule.word_keys(tokens, marks), marks, tokens.gap, tokens.flags, *table)
+    found, stops, marks = _find(rule.word_keys(tokens, marks), marks, tokens.gap, tokens.flags, *table)
     return _spread(found, table.rules, stops, marks, tokens.flags, first, last)
 
 
@@ -40,8 +40,11 @@ def _find(
     begin: np.ndarray,
     end: np.ndarray,
     rules: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The longest triggers from the left, as first, last, kinds and rule; and what each token stops."""
+) -> tuple[np.ndarray, ...]:
+    """The longest triggers from the left, as first, last, kinds and rule; what each token stops;
+    and the marks, without the full stops of abbreviations.
+    """
+    marks = marks.copy()
     found, stops = np.empty((rule.STOP * len(words), 4), np.int32), np.zeros(len(marks), np.uint8)
     count = free = ignored = 0
     for first in range(len(words)):
@@ -83,7 +86,7 @@ def _find(
                     count += 1
         if first >= ignored:
             stops[first] |= stop
-    return found[:count], stops
+    return found[:count], stops, marks
 
 
 @kernel

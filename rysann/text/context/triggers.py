@@ -114,7 +114,9 @@ def table_of(own: Rules) -> Table:
     shipped = _parse((files(__package__) / "triggers.txt").read_text("utf-8"), None)
     rules = [*shipped, *own]
     tokens = tokenize([phrase for _, phrase in rules])
-    keys = _running_keys(word_keys(tokens, layout.marks_of(tokens)), tokens.gap, tokens.document_offsets)
+    # The only mark that the keys read. Finding all marks would make a first run compile.
+    clipped = np.array([*(tokens.text[at - 1] in "'’" for at in tokens.start.tolist()), False])
+    keys = _running_keys(word_keys(tokens, layout.APOSTROPHE * clipped), tokens.gap, tokens.document_offsets)
     entries: dict[int, dict[tuple[int, int, int], int]] = {key: {} for key in keys.tolist()}
     whole = keys[tokens.document_offsets[1:] - 1].tolist()
     overruled = set(whole[len(shipped) :])
