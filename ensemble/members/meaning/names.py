@@ -15,11 +15,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ensemble.members.meaning.cells import SAMPLED_A_CELL, cell_count, k_means, nearest_centres, search
-from ensemble.members.meaning.encoder import LENGTH, Encoder, cosines, shipped_encoder
+from ensemble.members.meaning.encoder import LENGTH, Encoder, cosines, shipped_encoder, unit
 from rysann.arrays import offsets_of, scramble
 from rysann.caches import cache_path, clear_unused
 from rysann.errors import InputError
 from rysann.progress import track
+from rysann.text.tokens import tokenize
 from rysann.vocabulary.index import Index
 from rysann.vocabulary.store import EmbeddedStore, Store, write_index
 
@@ -29,7 +30,7 @@ log = logging.getLogger("rysann")
 VECTORS_FORMAT = 1
 _PROBES = 10
 _NEAR_CELL = 0.42  # of the cosine that a name usually has with the centre of its own cell
-_NAMES_AT_ONCE = 1 << 16
+_NAMES_AT_ONCE = 1 << 14
 # Past this many bytes an array is sampled instead of hashed whole, and is built on disk.
 _LARGE, _SAMPLES = 64 << 20, 256
 
@@ -158,7 +159,7 @@ def _build(index: Index, encoder: Encoder, folder: Path) -> Arrays:
     batches = np.split(np.arange(count, dtype=np.int32), range(_NAMES_AT_ONCE, count, _NAMES_AT_ONCE))
     vectors, grouped = (_room(count, encoder.dimensions, folder) for _ in range(2))
     for names in track(batches, "Encoding names"):
-        vectors[names] = encoder.encode(_texts(index, names))
+        vectors[names] = _encoded(index, encoder, names)
     cells = cell_count(count)
     centres = k_means(vectors[scramble(np.arange(count)).argsort()[: cells * SAMPLED_A_CELL]], cells)
     cell = np.concatenate(
@@ -171,11 +172,17 @@ def _build(index: Index, encoder: Encoder, folder: Path) -> Arrays:
     return {"vectors": grouped, "centres": centres, "offsets": offsets, "name": name, "place": place}
 
 
-def _texts(index: Index, names: np.ndarray) -> list[str]:
-    """Of names in a row. Unlike `Index.strings`, this gives a first run nothing more to compile."""
+def _encoded(index: Index, encoder: Encoder, names: np.ndarray) -> np.ndarray:
+    """As `Encoder.encode` for a run of names, but in numpy, which gives a first run nothing to compile."""
     starts, ends = index.bounds("name.text", names[[0, -1]])
     text = index.store.read("name.text", starts[:1], ends[1:])[starts[0] : ends[1]]
-    return text.tobytes().decode().split("\0")[:-1]
+    tokens = tokenize(text.tobytes().decode().split("\0")[:-1])
+    words, lengths = encoder.words(tokens.words), np.diff(tokens.document_offsets)
+    sums = np.zeros((len(names), encoder.dimensions), np.int64)
+    for place in range(lengths.max()):
+        longer = (lengths > place).nonzero()[0]
+        sums[longer] += words[tokens.word[tokens.document_offsets[longer] + place]]
+    return unit(sums)
 
 
 def _room(rows: int, columns: int, folder: Path) -> np.ndarray:

@@ -5,7 +5,7 @@ So each portion is written out as soon as it is annotated, and is held compresse
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from operator import attrgetter
 
 from fastapi.responses import Response, StreamingResponse
@@ -19,7 +19,7 @@ from rysann.formats.corpora.records import as_object
 
 Packed = list[bytes]  # a document's annotations: runs of JSON objects, each compressed
 _ANNOTATIONS = TypeAdapter(list[schemas.Annotation])
-_SENT_AT_ONCE = 1 << 20  # bytes
+_PACKED_AT_ONCE, _SENT_AT_ONCE = 1000, 1 << 20  # annotations, and bytes
 
 
 def packed(ensemble: Ensemble, documents: Sequence[Document]) -> list[Packed]:
@@ -27,8 +27,9 @@ def packed(ensemble: Ensemble, documents: Sequence[Document]) -> list[Packed]:
     found: dict[str, Packed] = {id: [] for id in given}
     for portion in in_turn(ensemble, documents):
         for id, annotations in groupby(portion, attrgetter("doc_id")):
-            rows = _ANNOTATIONS.validate_python([as_object(each, given[id]) for each in annotations])
-            found[id].append(zlib.compress(_ANNOTATIONS.dump_json(rows)[1:-1], 1))
+            while run := [as_object(each, given[id]) for each in islice(annotations, _PACKED_AT_ONCE)]:
+                written = _ANNOTATIONS.dump_json(_ANNOTATIONS.validate_python(run))
+                found[id].append(zlib.compress(written[1:-1], 1))
     return list(found.values())
 
 
