@@ -24,9 +24,10 @@ class Component:
 
     def __init__(self, ensemble: "Ensemble", spans_key: str, set_ents: bool):
         self.ensemble, self.spans_key, self.set_ents = ensemble, spans_key, set_ents
-        for owner, name in [(Doc, "rysann"), *((Span, name) for name in _FIELDS)]:
-            if not owner.has_extension(name):
-                owner.set_extension(name, default=None)
+        Doc.set_extension("rysann", default=None, force=True)
+        for name in _FIELDS:
+            if not Span.has_extension(name):
+                Span.set_extension(name, default=None)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))

@@ -9,7 +9,7 @@ from ensemble.tools.live.adapter import Adapter, Annotate
 from ensemble.tools.reader import Mention, span
 from rysann.vocabulary.vocabulary import Concept
 
-_SETTINGS = {
+_SETTINGS: dict[str, dict[str, object]] = {
     "exact": {"normalize": "lowercase"},
     "stems": {"normalize": "lowercase stem-porter", "abbrev_detection": True},
 }

@@ -293,3 +293,9 @@ def test_the_next_review_keeps_what_its_model_was_taught(open_review, ensemble, 
     decide(second, 2, {"X:2": "accept", "X:7": "reject"})
     assert Model.load(saved(second, "model", tmp_path / "second")).labels == 2
     assert [c["id"] for c in question(second, 3)["candidates"] if c["suggested"]] == ["X:6"]
+
+
+def test_a_live_member_votes_on_the_page(open_review, ensemble, form):
+    pytest.importorskip("oger")
+    page = open_review(form, Ensemble(ensemble.vocabulary, live="oger"))
+    assert "oger" in next(c for c in question(page, 1)["candidates"] if c["id"] == "X:1")["votes"]
