@@ -29,6 +29,8 @@ _LISTS = {
 _REACH, _NEAREST = 20, 6  # tokens, and names
 _NEAR, _ALIKE = 0.6, 0.6  # cosines: of a name, and of each of its words
 
+Part = tuple[str, ...]  # its words
+
 
 def anomaly_hits(batch: Batch) -> Hits:
     """Each part gets the concept that says only that it is abnormal."""
@@ -41,19 +43,16 @@ def anomaly_hits(batch: Batch) -> Hits:
     ]
     if not parts:
         return no_hits()
-    phrases = [[tokens.words[word] for word in tokens.word[first:last]] for *_, first, last in parts]
-    queries = shipped_encoder().encode([" ".join([*words, "abnormality"]) for words in phrases])
-    nearest, cosine = name_vectors(index).nearest(queries, _NEAREST)
-    found: dict[tuple[int, int, bool], tuple] = {}
-    for (fault, place, first, last), words, names, near in zip(parts, phrases, nearest, cosine, strict=True):
-        score, name = _best(index, words, names[near >= _NEAR])
-        if score >= _ALIKE:
-            span = min(first, fault), max(last, fault + 1)
-            skipped = (span[1] - span[0] - 1 - len(words)) * (place > 0)
-            found.setdefault((fault, place, first < fault), (*span, skipped, name, score))
+    phrases = [tuple(tokens.words[word] for word in tokens.word[start:end]) for *_, start, end in parts]
+    best, found = _best_names(index, list(dict.fromkeys(phrases))), dict[tuple[int, int, bool], tuple]()
+    for (fault, place, start, end), words in zip(parts, phrases, strict=True):
+        if words in best:
+            span = min(start, fault), max(end, fault + 1)
+            between = (span[1] - span[0] - 1 - len(words)) * (place > 0)
+            found.setdefault((fault, place, start < fault), (*span, between, *best[words]))
     if not found:
         return no_hits()
-    first, last, skipped, name, score = map(np.array, zip(*found.values(), strict=True))
+    first, last, skipped, score, name = map(np.array, zip(*found.values(), strict=True))
     concept, kind = index.take("name.facts", name).T
     named = batch.is_named(tokens.start[first], tokens.end[last - 1])
     return hits_at(
@@ -66,19 +65,27 @@ def anomaly_hits(batch: Batch) -> Hits:
     )[~named]
 
 
-def _best(index: Index, part: list[str], names: np.ndarray) -> tuple[float, int]:
-    """A preferred name wins a tie."""
-    fits = np.array([_fit(part, name) for name in index.strings("name.text", names)])
-    fits = fits - 0.01 * index.take("name.facts", names)[:, 1]
-    return (fits.max(), names[fits.argmax()]) if len(names) else (0, -1)
+def _best_names(index: Index, parts: list[Part]) -> dict[Part, tuple[float, int]]:
+    """A score and a name for each part that has a general abnormality. A preferred name wins a tie."""
+    queries = shipped_encoder().encode([" ".join([*words, "abnormality"]) for words in parts])
+    nearest, cosine = name_vectors(index).nearest(queries, _NEAREST)
+    names, best = nearest[cosine >= _NEAR], dict[Part, tuple[float, int]]()
+    spellings, kinds = index.strings("name.text", names), index.take("name.facts", names)[:, 1]
+    for row, name, spelling, kind in zip(
+        (cosine >= _NEAR).nonzero()[0], names, spellings, kinds, strict=True
+    ):
+        score = _fit(parts[row], spelling) - 0.01 * kind
+        if score > best.get(parts[row], (_ALIKE,))[0]:
+            best[parts[row]] = score, name
+    return best
 
 
-def _fit(part: list[str], name: str) -> float:
+def _fit(part: Part, name: str) -> float:
     """How alike the least alike word is, if the name only calls something abnormal."""
     rest = [word for word in re.findall(r"\w+", _GENERAL.sub("", name).lower()) if word not in _EMPTY]
     if not (rest and _GENERAL.search(name)):
         return 0
-    ours, theirs = (Words.of(words, np.full(len(words), -1)) for words in (part, rest))
+    ours, theirs = (Words.of(words, np.full(len(words), -1)) for words in (list(part), rest))
     alike = ours.likeness(theirs)
     return min(alike.max(axis=0).min(), alike.max(axis=1).min())
 

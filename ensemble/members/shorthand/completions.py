@@ -1,6 +1,7 @@
 """Names that the text gives in pieces: "hypo- or hyperthyroidism", and "CKD, stage IV"."""
 
 import re
+from typing import Any
 
 import numpy as np
 
@@ -99,7 +100,7 @@ def _word(tokens: Tokens, at: int) -> str:
     return tokens.words[tokens.word[at]]
 
 
-def _named(batch: Batch, rewrites: list[Rewrite], tokens: Tokens | None = None, **details: int) -> Hits:
+def _named(batch: Batch, rewrites: list[Rewrite], tokens: Tokens | None = None, **details: Any) -> Hits:
     """The concepts that the rewrites name, in any word order. The longest reading is the vote."""
     if not rewrites:
         return no_hits()

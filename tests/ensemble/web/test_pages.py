@@ -126,6 +126,13 @@ def test_the_playground_and_the_api_page(service, tabs):
     expect(page.locator("pre").first).to_contain_text('"my_tool"')
 
 
+def test_the_playground_marks_context(service, tabs):
+    page = tabs(service.url)
+    page.locator("#input").fill("Mother possibly had asthma. Call if fever develops.")
+    for place in ("#answer", "#spots th"):
+        expect(page.locator(f"{place} .tag")).to_have_text(["Possible", "Other person", "Hypothetical"])
+
+
 def test_the_playground_says_what_it_cuts_and_saves_its_thresholds(service, tabs, ensemble):
     page = tabs(service.url)
     page.set_viewport_size({"width": 375, "height": 700})

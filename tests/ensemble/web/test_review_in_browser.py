@@ -32,6 +32,12 @@ def table(page, kind):
     return list(csv.DictReader(io.StringIO(download(page, kind))))
 
 
+def test_a_candidate_is_marked_with_its_context(show_review, tmp_path):
+    (form := tmp_path / "form.csv").write_text("id,question\nq1,No family history of asthma\n")
+    page = show_review(form)
+    expect(row(page, "X:1").locator(".tag")).to_contain_text(["Negated", "Historical", "Other person"])
+
+
 def test_a_concept_and_its_alias_in_the_form_are_judged_apart(show_review, tmp_path):
     names = {"Asthma": "C0004096", "Fever": "C0015967", "Cough": "C0010200"}
     terms = [f"NCIT:C{n}\t{name}\tUMLS:{cui}\n" for n, (name, cui) in enumerate(names.items(), 1)]
