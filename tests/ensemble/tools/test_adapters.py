@@ -125,7 +125,7 @@ def test_a_model_never_opens_the_pipeline_that_it_names(vocabulary, tmp_path):
 def test_medspacy_rules_carry_ids_and_context(vocabulary):
     """It pins an old spaCy, so no extra installs it."""
     medspacy = pytest.importorskip("medspacy")
-    nlp, rule = medspacy.load(), medspacy.ner.TargetRule
+    nlp, rule = medspacy.load(), pytest.importorskip("medspacy.ner").TargetRule
     nlp.get_pipe("medspacy_target_matcher").add(
         [rule("wheeze", "X:1"), rule("temp", "SIGN", metadata={"cui": "X:2"})]
     )
