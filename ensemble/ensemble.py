@@ -226,7 +226,7 @@ def in_turn(
 ) -> Iterator[list[Annotation]]:
     """What `annotate` gives, for one batch of documents or one piece of a long one at a time."""
     policy = policy_of(ensemble)
-    # Left to itensemble, the core also tells its support and uncertainty.
+    # Left to itself, the core also tells its support and uncertainty.
     alone = (
         isinstance(policy, SetMerge) and ensemble.merge is None and ensemble.members == (ensemble.core.name,)
     )

@@ -9,7 +9,7 @@ from ensemble.ensemble import Ensemble
 from ensemble.evaluation.corpus import Corpus
 from ensemble.evaluation.experiments import Trial, Trials
 from ensemble.evaluation.lineups import DEFAULT, PAPER
-from ensemble.evaluation.methods import LEARNERS, MERGE, Combiner, Merge, Method, Row
+from ensemble.evaluation.methods import LEARNERS, MEMBER, MERGE, Combiner, Merge, Method, Row
 from ensemble.evaluation.significance import bootstrap, interval
 from ensemble.evaluation.term_lists import compare_terms
 from ensemble.fusion.merges import intersected
@@ -125,6 +125,8 @@ def usable(trials: Trials, trial: Trial) -> float | None:
 def _note(method: Method, members: Sequence[str]) -> str:
     if isinstance(method, Combiner) and method.learner:
         return f"paper preset, {method.size} labels, tpRatio {method.tp_ratio}"
+    if isinstance(method, Merge) and method.kind == MEMBER and method.name not in intersected(members):
+        return "meant to add to the others, by seeking what exact matching misses"
     if isinstance(method, Merge) and method.kind == MERGE:
         apart = [name for name in members if name not in intersected(members)]
         if len(method.members) < len(members):
