@@ -136,12 +136,10 @@ def plot(sets: dict[str, dict[str, np.ndarray]], sizes: Sequence[int], path: Pat
         figure.subplots(1, len(sets), squeeze=False)[0], sets.items(), strict=True
     ):
         for (name, runs), colour in zip(orders.items(), ("#1b7f5c", "#2160b7", "#8a6d3b"), strict=True):
-            f1 = runs[..., 0]
-            mean, error = f1.mean(axis=0), (f1 - f1[:, :1]).std(axis=0, ddof=1) / len(f1) ** 0.5
+            mean = runs[..., 0].mean(axis=0).round(3)
             axes.plot(sizes, mean, "o-", color=colour, markersize=4, label=name)
-            axes.fill_between(sizes, mean - error, mean + error, color=colour, alpha=0.15, linewidth=0)
         # Every panel spans as many points, so that slopes can be compared.
-        axes.set(title=title, xlabel="Judgements", ylim=(mean[0] - 0.04, mean[0] + 0.2))
+        axes.set(title=title, xlabel="Judgements", ylim=(mean[0] - 0.03, mean[0] + 0.24))
         axes.spines[["top", "right"]].set_visible(False)
     figure.axes[0].set_ylabel("F1")
     figure.axes[0].legend(frameon=False)
