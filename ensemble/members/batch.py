@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ensemble.members.examinations import Examined, examined
 from ensemble.members.windows import Content, content_of
 from rysann.annotator import Annotator, analyse
 from rysann.documents import Document
@@ -45,7 +44,3 @@ class Batch:
     @cached_property
     def content(self) -> Content:
         return content_of(self.tokens, self.index)
-
-    @cached_property
-    def examined(self) -> Examined:
-        return examined(self.tokens, self.content)

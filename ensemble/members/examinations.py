@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ensemble.members.batch import Batch
 from ensemble.members.hits import DETAILS, Hits
 from ensemble.members.meaning.encoder import LENGTH, shipped_encoder, unit
 from ensemble.members.meaning.likeness import Words
-from ensemble.members.windows import Content, tokens_among
+from ensemble.members.windows import tokens_among
 from rysann.arrays import offsets_of, owners, pair_keys, ranges, reduce_ranges
 from rysann.text.layout import marks_of, sections
-from rysann.text.tokens import CONJUNCTION, PAUSE, Tokens
-from rysann.vocabulary.index import Index
+from rysann.text.tokens import CONJUNCTION, PAUSE
 
 _PARTS = """head skull face eyes ears nose mouth teeth tongue throat neck thyroid chest breasts heart
     cardiovascular lungs respiratory abdomen liver spleen kidneys bladder back spine pelvis hips genitalia
@@ -39,7 +39,8 @@ class Examined(NamedTuple):
         return Examined(*(column[rows] for column in self))
 
 
-def examined(tokens: Tokens, content: Content) -> Examined:
+def examined(batch: Batch) -> Examined:
+    tokens, content = batch.tokens, batch.content
     bounds = np.array(sections(marks_of(tokens)))
     head, body, stop = content.token.searchsorted(bounds)
     rows = ((body - head <= _LONGEST_HEADING) & (stop > body) & (stop - body <= _LONGEST_BODY)).nonzero()[0]
@@ -56,8 +57,10 @@ def _parts() -> np.ndarray:
     return unit(shipped_encoder().words(_PARTS.split())).T.astype(np.float32) / LENGTH**2
 
 
-def overstated(hits: Hits, tokens: Tokens, within: Examined, index: Index) -> np.ndarray:
+def overstated(batch: Batch, hits: Hits) -> np.ndarray:
     """Which hits take in the heading or two items of a list, or have a name with an unsupported word."""
+    tokens, index, within = batch.tokens, batch.index, examined(batch)
+    within = within.only(~batch.is_named(tokens.start[within.head], tokens.end[within.head]))
     wrong = np.zeros(len(hits), bool)
     if not len(within.head):
         return wrong

@@ -57,7 +57,5 @@ def _well_read(batch: Batch, hits: Hits, leads: np.ndarray) -> Hits:
         loose = ~leads[hits.member]
         normal = called_normal(*matches, np.where(loose, hits.name, -1))
         hits.negated[normal] = 1
-        heading = batch.examined.head
-        within = batch.examined.only(~batch.is_named(batch.tokens.start[heading], batch.tokens.end[heading]))
-        wrong |= overstated(hits, batch.tokens, within, batch.index) & loose & ~normal
+        wrong |= overstated(batch, hits) & loose & ~normal
     return hits[~wrong] if wrong.any() else hits
