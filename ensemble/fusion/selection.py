@@ -40,9 +40,10 @@ def outermost(pool: Pool, probability: np.ndarray, cut: np.ndarray | float) -> n
         start, end = (pair_keys(hits.document[hit], at[hit]) for at in (hits.start, hits.end))
         chance = probability[pool.candidate[hit]]
         likeliest = reduce_ranges(np.maximum, chance, np.arange(len(hit)), start.searchsorted(end))
-        # A loose match must not swallow a likelier name.
+        # A loose match must not swallow a likelier name, unless a member vouches for it.
+        vouched = hits.details[hit, DETAILS.index("assured")] > 0
         spelled = pool.hits_by(lambda member: member.literal)[hit] | hits.voted[hit] & (
-            chance + _NEARLY >= likeliest
+            vouched | (chance + _NEARLY >= likeliest)
         )
         reach = np.maximum.accumulate(end * spelled * (hits.details[hit, DETAILS.index("skipped")] == 0))
         hit = hit[end > np.append(0, reach)[:-1]]

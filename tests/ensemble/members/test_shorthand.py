@@ -65,6 +65,10 @@ def test_a_finding_is_learnt_from_its_definition(tmp_path):
     assert names(shorthand, "Serum zorbin was low") == set()
 
 
+def test_a_stage_replaces_the_disease_that_it_completes(default):
+    assert names(default, "CKD, stage IV") == {"Stage 4 chronic kidney disease"}
+
+
 def test_a_heading_supplies_the_body_part():
     shorthand = Ensemble(members=["shorthand"])
     assert names(shorthand, "EARS: low set") == {"Low-set ears"}
