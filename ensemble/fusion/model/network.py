@@ -9,6 +9,7 @@ from ensemble.members.meaning.encoder import LENGTH
 from rysann.arrays import interned, kernel, row_keys
 
 WIDEST = 5.0  # deviations of a feature from its centre
+_FINE = float(1 << 24)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,54 +61,42 @@ def _forward(
     `titled` is what each title adds. Most features are 0, so a candidate adds few terms to `blank`.
     """
     width, size = len(centre), hidden.shape[1]
-    terms, rows = np.empty(width, np.float32), np.empty(width, np.int64)
-    resting, blank = np.empty(width, np.float32), np.empty(size, np.float32)
+    found, resting, changes = (
+        np.empty((len(table), len(output))),
+        np.empty_like(centre),
+        np.empty_like(centre),
+    )
+    blank, units = hidden[-1].copy(), np.empty(size, np.float32)
     for at in range(width):
-        terms[at] = resting[at] = _standard(np.float32(0), centre[at], scale[at])
-        rows[at] = at
-    for unit in range(size):
-        blank[unit] = hidden[-1, unit]
-    _add(terms, rows, width, hidden, blank)
-
-    found, units, changes = np.empty((len(table), len(output))), np.empty_like(blank), np.empty_like(resting)
-    active = np.empty(size, np.int64)
+        resting[at] = _standard(np.float32(0), centre[at], scale[at])
+        for unit in range(size):
+            blank[unit] += resting[at] * hidden[at, unit]
+    terms, rows = np.zeros(width + 3, np.float32), np.zeros(width + 3, np.uint32)
     for row in range(len(table)):
         for at in range(width):
             changes[at] = _standard(table[row, at], centre[at], scale[at]) - resting[at]
-        count = 0
+        count, own = 0, np.uint32(title[row])
         for at in range(width):
             terms[count], rows[count] = changes[at], at
             count += changes[at] != 0
-        own = titled[title[row]]
+        terms[count] = terms[count + 1] = terms[count + 2] = 0
         for unit in range(size):
-            units[unit] = blank[unit] + own[unit]
-        _add(terms, rows, count, hidden, units)
-        count = 0
-        for unit in range(size):
-            units[count], active[count] = units[unit], unit
-            count += units[count] > 0
+            units[unit] = blank[unit] + titled[own, unit]
+        for at in range(0, count, 4):
+            a, b, c, d = terms[at], terms[at + 1], terms[at + 2], terms[at + 3]
+            w, x, y, z = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
+            for unit in range(size):
+                units[unit] += (a * hidden[w, unit] + b * hidden[x, unit]) + (
+                    c * hidden[y, unit] + d * hidden[z, unit]
+                )
         for column in range(len(output)):
-            total = output[column, -1]
-            for at in range(count):
-                total += units[at] * output[column, active[at]]
-            found[row, column] = total
+            total = 0  # in whole numbers, which the compiler is free to add in any order
+            for unit in range(size):
+                total += np.int64(max(units[unit], np.float32(0)) * output[column, unit] * np.float32(_FINE))
+            found[row, column] = total / _FINE + output[column, size]
     return found
 
 
 @kernel
 def _standard(value: float, centre: float, scale: float) -> float:
     return min(np.float32(WIDEST), max(np.float32(-WIDEST), (value - centre) * scale))
-
-
-@kernel
-def _add(terms: np.ndarray, rows: np.ndarray, count: int, hidden: np.ndarray, units: np.ndarray) -> None:
-    """To `units`, each of `count` terms times its row of `hidden`, four in a pass."""
-    for at in range(0, count - 3, 4):
-        a, b, c, d = terms[at], terms[at + 1], terms[at + 2], terms[at + 3]
-        w, x, y, z = hidden[rows[at]], hidden[rows[at + 1]], hidden[rows[at + 2]], hidden[rows[at + 3]]
-        for unit in range(len(units)):
-            units[unit] += (a * w[unit] + b * x[unit]) + (c * y[unit] + d * z[unit])
-    for at in range(count - count % 4, count):
-        a, w = terms[at], hidden[rows[at]]
-        for unit in range(len(units)):
-            units[unit] += a * w[unit]
