@@ -109,26 +109,22 @@ def cosines(
 @kernel
 def phrase_vectors(vectors: np.ndarray, word: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
     """`unit` of the sum of vectors[word[first:last]] for each phrase, without the sums in memory."""
-    phrases, total = np.empty((len(first), vectors.shape[1]), np.int8), np.empty(vectors.shape[1])
+    phrases, total = np.empty((len(first), vectors.shape[1]), np.int8), np.zeros(vectors.shape[1] + 3)
     for phrase in range(len(first)):
         for at in range(len(total)):
             total[at] = 0
         for token in range(first[phrase], last[phrase]):
-            vector = vectors[word[token]]
-            for at in range(len(total)):
-                total[at] += vector[at]
-        _scale(total, phrases[phrase])
+            own = np.uint32(word[token])
+            for at in range(vectors.shape[1]):
+                total[at] += vectors[own, at]
+        a = b = c = d = 0.0  # four sums, which the processor adds side by side
+        for at in range(0, vectors.shape[1], 4):
+            a, b = a + total[at] * total[at], b + total[at + 1] * total[at + 1]
+            c, d = c + total[at + 2] * total[at + 2], d + total[at + 3] * total[at + 3]
+        factor = LENGTH / np.sqrt(a + b + c + d) if a + b + c + d else 0.0
+        for at in range(vectors.shape[1]):
+            phrases[phrase, at] = np.int32(np.rint(total[at] * factor))
     return phrases
-
-
-@kernel
-def _scale(total: np.ndarray, scaled: np.ndarray) -> None:
-    square = 0.0
-    for value in total:
-        square += value * value
-    factor = LENGTH / np.sqrt(square) if square else 0.0
-    for at in range(len(total)):
-        scaled[at] = np.int32(np.rint(total[at] * factor))
 
 
 @kernel
@@ -137,10 +133,10 @@ def _cosines(vectors: np.ndarray, others: np.ndarray, rows: np.ndarray, other_ro
         raise ValueError("cosines needs two arrays of one shape")
     found = np.zeros(len(rows), np.float32)
     for row in range(len(rows)):
-        one, other = vectors[rows[row]], others[other_rows[row]]
+        one, other = np.uint32(rows[row]), np.uint32(other_rows[row])
         product = left = right = np.int32(0)
-        for at in range(len(one)):
-            a, b = np.int32(one[at]), np.int32(other[at])
+        for at in range(vectors.shape[1]):
+            a, b = np.int32(vectors[one, at]), np.int32(others[other, at])
             product, left, right = np.int32(product + a * b), np.int32(left + a * a), np.int32(right + b * b)
         if product:
             found[row] = product / np.sqrt(np.float64(left) * right)

@@ -50,7 +50,7 @@ def meaning_hits(batch: Batch) -> Hits:
     found = (first + start[rows], first + end[rows], cosine[rows], name[rows])
     first, last, cosine, name = map(np.concatenate, zip(found, spelled, strict=True))
     concept, kind = index.take("name.facts", name).T
-    order = lexsort((name, -cosine, concept, last, first))
+    order = lexsort((name, -cosine, concept, last - first, first))
     order = order[run_starts(first[order], last[order], concept[order])]
     first, last, cosine, name, concept, kind = (
         column[order] for column in (first, last, cosine, name, concept, kind)
@@ -117,17 +117,16 @@ def _trimmed(
     squares, dots = np.empty((longest, _LONGEST_MENTION)), np.zeros(longest + 1)
     total = np.empty(vectors.shape[1], np.int32)
     for row in range(len(first)):
-        begin, size, name = first[row], last[row] - first[row], names[row]
+        begin, size = first[row], last[row] - first[row]
         if row == 0 or begin != first[row - 1] or last[row] != last[row - 1]:
-            for a in range(size):
-                _measure(vectors, word, boundary, stop, begin + a, last[row], total, squares[a])
+            _measure(vectors, word, boundary, stop, begin, last[row], total, squares)
         own = np.int32(0)
-        for column in range(len(name)):
-            own = np.int32(own + np.int32(name[column]) * np.int32(name[column]))
+        for column in range(len(total)):
+            own = np.int32(own + np.int32(names[row, column]) * np.int32(names[row, column]))
         for at in range(size):
-            dot, vector = np.int32(0), vectors[word[begin + at]]
-            for column in range(len(name)):
-                dot = np.int32(dot + vector[column] * np.int32(name[column]))
+            dot, vector = np.int32(0), np.uint32(word[begin + at])
+            for column in range(len(total)):
+                dot = np.int32(dot + vectors[vector, column] * np.int32(names[row, column]))
             dots[at + 1] = dots[at] + dot
         best = _LEAST
         for a in range(size):
@@ -153,16 +152,17 @@ def _measure(
     total: np.ndarray,
     squares: np.ndarray,
 ) -> None:
-    """The squared length of each run of words from `first`, or 0 if it cannot be a mention."""
-    for column in range(len(total)):
-        total[column] = 0
-    for token in range(first, min(last, first + len(squares))):
-        square, vector = 0, vectors[word[token]]
-        if boundary[first] and not stop[first]:
-            for column in range(len(total)):
-                total[column] += vector[column]
+    """The squared length of each run of a phrase's words, by start and size; 0 if it cannot be a mention."""
+    for start in range(first, last):
+        opens = boundary[start] and not stop[start]
+        for column in range(len(total)):
+            total[column] = 0
+        for token in range(start, min(last, start + _LONGEST_MENTION)):
+            square, vector = 0, np.uint32(word[token])
+            for column in range(len(total) if opens else 0):
+                total[column] += vectors[vector, column]
                 square += np.int64(total[column]) * np.int64(total[column])
-        squares[token - first] = square if boundary[token + 1] and not stop[token] else 0
+            squares[start - first, token - start] = square if boundary[token + 1] and not stop[token] else 0
 
 
 MEMBER = Matcher(find=meaning_hits, floor=0.0)
