@@ -7,10 +7,11 @@ import numpy as np
 from ensemble.fusion.mentions import best_mentions
 from ensemble.fusion.pool import Pool
 from ensemble.members.hits import DETAILS
-from rysann.arrays import owners, pair_keys, reduce_ranges, run_offsets, run_starts
+from rysann.arrays import owners, pair_keys, ranges, reduce_ranges, run_offsets, run_starts
 
 Selection = Callable[[Pool, np.ndarray, np.ndarray | float], np.ndarray]
 _NEGLIGIBLE, _NEARLY = 0.02, 0.1
+_NEARBY = 30  # characters within which the rest of a loosely matched name may stand
 _LIKELY = 0.5  # two concepts that are both this likely may share a span, as in a composite label
 
 
@@ -37,17 +38,49 @@ def outermost(pool: Pool, probability: np.ndarray, cut: np.ndarray | float) -> n
     listed = hit[hits.details[hit][:, [DETAILS.index("spelled_out"), DETAILS.index("assured")]].all(axis=1)]
     hit = hit[run_starts(hits.document[hit], hits.start[hit], hits.end[hit])]
     if not pool.setup.nested:
-        start, end = (pair_keys(hits.document[hit], at[hit]) for at in (hits.start, hits.end))
-        chance = probability[pool.candidate[hit]]
-        likeliest = reduce_ranges(np.maximum, chance, np.arange(len(hit)), start.searchsorted(end))
-        # A loose match must not swallow a likelier name, unless a member vouches for it.
-        vouched = hits.details[hit, DETAILS.index("assured")] > 0
-        spelled = pool.hits_by(lambda member: member.literal)[hit] | hits.voted[hit] & (
-            vouched | (chance + _NEARLY >= likeliest)
-        )
-        reach = np.maximum.accumulate(end * spelled * (hits.details[hit, DETAILS.index("skipped")] == 0))
-        hit = hit[end > np.append(0, reach)[:-1]]
+        hit = _said_once(pool, _not_swallowed(pool, hit, probability), probability)
     return np.concatenate([hit, np.setdiff1d(listed, hit), spanless])
+
+
+def _places(pool: Pool, hit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    document = pool.hits.document[hit]
+    return pair_keys(document, pool.hits.start[hit]), pair_keys(document, pool.hits.end[hit])
+
+
+def _not_swallowed(pool: Pool, hit: np.ndarray, probability: np.ndarray) -> np.ndarray:
+    hits, (start, end), chance = pool.hits, _places(pool, hit), probability[pool.candidate[hit]]
+    likeliest = reduce_ranges(np.maximum, chance, np.arange(len(hit)), start.searchsorted(end))
+    # A loose match must not swallow a likelier name, unless a member vouches for it.
+    trusted = (hits.details[hit, DETAILS.index("assured")] > 0) | (chance + _NEARLY >= likeliest)
+    spelled = pool.hits_by(lambda member: member.literal)[hit] | hits.voted[hit] & trusted
+    reach = np.maximum.accumulate(end * spelled * (hits.details[hit, DETAILS.index("skipped")] == 0))
+    return hit[end > np.append(0, reach)[:-1]]
+
+
+def _said_once(pool: Pool, hit: np.ndarray, probability: np.ndarray) -> np.ndarray:
+    """Of a name and a part of it, such as "age in years" and "age" in "age 18 years", the likelier stays."""
+    (start, end), name, voted = _places(pool, hit), pool.hits.name[hit], pool.hits.voted[hit]
+    reach = _NEARBY * ~voted
+    offsets, inner = ranges(
+        start.searchsorted(start - np.minimum(reach, pool.hits.start[hit])), start.searchsorted(end + reach)
+    )
+    outer = owners(offsets)
+    within = (end[inner] <= (end + reach)[outer]) & (name[inner] >= 0) & (name[outer] >= 0)
+    within &= pool.candidate[hit[inner]] != pool.candidate[hit[outer]]
+    if not within.any():
+        return hit
+    inner, outer = inner[within], outer[within]
+    parts, wholes = (_stems(pool, name[side]) for side in (inner, outer))
+    is_part = np.bincount(parts >> 32, ~np.isin(parts, wholes), len(inner)) == 0
+    chance = probability[pool.candidate[hit]]
+    return np.delete(
+        hit, np.where(chance[outer] + _NEARLY * voted[outer] >= chance[inner], inner, outer)[is_part]
+    )
+
+
+def _stems(pool: Pool, names: np.ndarray) -> np.ndarray:
+    offsets, words = pool.index.gather("name.words", names)
+    return pair_keys(owners(offsets), pool.index.take("word.stem", words) + 1)
 
 
 def beaten(pool: Pool, probability: np.ndarray) -> np.ndarray:

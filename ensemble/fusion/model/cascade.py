@@ -16,6 +16,7 @@ from ensemble.fusion.features.columns import features, table_of
 from ensemble.fusion.features.contest import CONTEST, PLACES, contest
 from ensemble.fusion.features.label_rates import WORD_KEYS, Tallies
 from ensemble.fusion.model.classifiers import Trees, logit
+from ensemble.fusion.model.lists import LISTING, left_out
 from ensemble.fusion.model.network import Network
 from ensemble.fusion.pool import Pool
 from ensemble.members.hits import DETAILS
@@ -29,7 +30,7 @@ WRONG, OPTIONAL, REQUIRED = range(3)
 QUALIFIER_WORTH = 0.15
 HOPELESS = -4.5  # log odds below which the trees are not asked
 RECALLED_ODDS = -3.0  # nothing is known here of a candidate that was only recalled
-_NAMED = 0.7  # the least probability for an item that is exactly a name
+_NAMED = 0.7  # the least probability for an item that is exactly a name, or a name in a list
 PAIR = WORD_KEYS.columns.index("pair")
 GRADES = ("first_odds", "optional_odds", "required_odds")
 
@@ -87,17 +88,17 @@ class Cascade:
             odds = settled_odds(pool, table, grades, self.tallies, self.trees)
         main, vouched = grades[:, REQUIRED] - grades[:, OPTIONAL], np.zeros(len(pool))
         np.maximum.at(vouched, pool.candidate, pool.hits.details[:, DETAILS.index("assured")])
-        named = self._named_items(pool, odds)
+        named = self._wanted(pool, odds, main)
         vouched[named] = np.maximum(vouched[named], _NAMED)
         main[vouched >= _NAMED] = np.maximum(main, 0)[vouched >= _NAMED]
         odds[vouched > 0] = np.maximum(odds, logit(vouched))[vouched > 0]
         return np.column_stack([odds, main, np.diff(self.registry.outputs(table, titles))])
 
-    def _named_items(self, pool: Pool, odds: np.ndarray) -> np.ndarray:
-        """For each item that is just a name, the likeliest concept of that name, unless it is filler."""
+    def _wanted(self, pool: Pool, odds: np.ndarray, main: np.ndarray) -> np.ndarray:
+        """The likeliest concept for an item that is just a name, and every name of a list, but no filler."""
         rows = features(pool, ["whole"])["whole"].nonzero()[0]
         rows = rows[np.lexsort((-odds[rows], pool.document[rows]))]
-        rows = rows[run_starts(pool.document[rows])]
+        rows = np.append(rows[run_starts(pool.document[rows])], left_out(pool, odds > 0, main > 0))
         return rows[locate(self.filler, pool.tables[WORD_KEYS.name][rows, PAIR]) < 0]
 
     def is_sound(self) -> bool:
@@ -117,7 +118,7 @@ class Cascade:
 
 def inputs(pool: Pool, columns: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
     """What a network reads: the features, and the vectors of the preferred names."""
-    table = table_of(features(pool, columns, extra=(PLACES, WORD_KEYS)), columns, len(pool))
+    table = table_of(features(pool, columns, extra=(PLACES, LISTING, WORD_KEYS)), columns, len(pool))
     return table, name_vectors(pool.index).of(pool.tables[PLACES.name][:, -1])
 
 

@@ -1,10 +1,14 @@
 """What the shipped combiner gives with no labels, on real forms' vocabulary."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ensemble import Ensemble
 from rysann import Document, Vocabulary
 from rysann.formats import read_documents
+
+LISTED = ["sodium", "glucose", "urea", "albumin", "calcium", "alcohol", "heparin", "fever", "gout", "liver"]
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +49,16 @@ def test_an_item_gets_what_a_curator_would_keep(ncit, text, wanted):
 )
 def test_a_word_is_neither_an_acronym_nor_its_opposite(ncit, text, word):
     assert not [name for name in names(ncit, text) if word in name.split() and "non" not in name]
+
+
+@given(members=st.lists(st.sampled_from(LISTED), min_size=2, max_size=6, unique=True))
+def test_no_member_of_a_list_is_dropped(ncit, members):
+    found = ncit.annotate(f"Creatinine, {', '.join(members[1:])} or {members[0]}")
+    assert set(members) <= {each.text for each in found}
+
+
+def test_one_thing_gets_one_code(ncit):
+    assert names(ncit, "Age at least 18 years") in ({"age"}, {"age", "year"}, {"age-years"})
 
 
 def test_filler_is_coded_only_as_an_answer(ncit):
