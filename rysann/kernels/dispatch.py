@@ -14,6 +14,9 @@ from rysann.caches import cache_folder, is_writable, spare_folder
 from rysann.kernels.interpreter import Interpreted
 
 log = logging.getLogger("rysann")
+# numba's stubs lack the options and the setting that are used here.
+_njit: Any = numba.njit
+_config: Any = numba.config
 _compiling = ContextVar("compiling", default=False)
 
 
@@ -43,7 +46,7 @@ class Kernel:
 
     @cached_property
     def _compiled(self) -> Any:
-        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True)(self.interpreted.function)
+        dispatcher = _njit(nogil=True, no_cfunc_wrapper=True)(self.interpreted.function)
         with suppress(RuntimeError, OSError):  # with no folder to write in, each process compiles
             dispatcher._cache = _cache_of(self.interpreted.function)
         return dispatcher
@@ -52,7 +55,7 @@ class Kernel:
     def _numba_type_(self) -> Any:
         """What numba sees where another kernel calls this one, whose code then becomes part of that one's."""
         options = {"nogil": True, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-        self._inner = numba.njit(**options)(self.interpreted.function)  # the type does not keep it alive
+        self._inner = _njit(**options)(self.interpreted.function)  # the type does not keep it alive
         return numba.typeof(self._inner)
 
 
@@ -84,12 +87,12 @@ def _cache_of(function: Callable[..., Any]) -> _Cache:
     """Where numba chooses: beside the source, or in the home folder. Else in rysann's own cache."""
     with suppress(RuntimeError):
         return _Cache(function)
-    folder, chosen = cache_folder() / "kernels", numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder if is_writable(folder) else spare_folder() / "kernels")
+    folder, chosen = cache_folder() / "kernels", _config.CACHE_DIR
+    _config.CACHE_DIR = str(folder if is_writable(folder) else spare_folder() / "kernels")
     try:
         return _Cache(function)
     finally:
-        numba.config.CACHE_DIR = chosen
+        _config.CACHE_DIR = chosen
 
 
 @cache

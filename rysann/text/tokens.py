@@ -222,8 +222,8 @@ def _intern(points: np.ndarray, start: np.ndarray, end: np.ndarray) -> tuple[np.
     while size < 2 * len(start):
         size *= 2
     slots = np.empty(size, np.int32)
-    for slot in range(size):
-        slots[slot] = -1
+    for at in range(size):
+        slots[at] = -1
     keys, firsts = np.empty(len(start), np.uint64), np.empty(len(start), np.int64)
     word = np.empty(len(start), np.int64)
     count = 0

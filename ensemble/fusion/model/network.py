@@ -90,7 +90,7 @@ def _forward(
                     c * hidden[y, unit] + d * hidden[z, unit]
                 )
         for column in range(len(output)):
-            total = 0  # in whole numbers, which the compiler is free to add in any order
+            total = np.int64(0)  # in whole numbers, which the compiler is free to add in any order
             for unit in range(size):
                 total += np.int64(max(units[unit], np.float32(0)) * output[column, unit] * np.float32(_FINE))
             found[row, column] = total / _FINE + output[column, size]
@@ -98,5 +98,5 @@ def _forward(
 
 
 @kernel
-def _standard(value: float, centre: float, scale: float) -> float:
+def _standard(value: np.float32, centre: np.float32, scale: np.float32) -> np.float32:
     return min(np.float32(WIDEST), max(np.float32(-WIDEST), (value - centre) * scale))

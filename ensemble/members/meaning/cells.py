@@ -57,7 +57,7 @@ def search(
 
     Cell c is vectors[offsets[c]:offsets[c + 1]], and is read only if its centre is above `least_centre`.
     """
-    asked, queries = queries.any(axis=1).nonzero()[0], queries.astype(np.int16, order="C")
+    asked, queries = np.flatnonzero(queries.any(axis=1)), queries.astype(np.int16, order="C")
     whole, first = np.array([0, len(centres)]), np.zeros(len(asked), np.int64)
     cells = _greatest(queries, asked, first, whole, centres, probes, least_centre).ravel()
     # Cell by cell, so that each is fetched from memory once for all its queries.

@@ -158,7 +158,7 @@ def _measure(
         for column in range(len(total)):
             total[column] = 0
         for token in range(start, min(last, start + _LONGEST_MENTION)):
-            square, vector = 0, np.uint32(word[token])
+            square, vector = np.int64(0), np.uint32(word[token])
             for column in range(len(total) if opens else 0):
                 total[column] += vectors[vector, column]
                 square += np.int64(total[column]) * np.int64(total[column])

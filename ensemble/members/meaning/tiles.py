@@ -24,8 +24,7 @@ def _in_python(queries: Any, asked: Any, vectors: Any, rows: Any, floors: Any, p
     return int((found > floors) @ (1 << np.arange(len(found))))
 
 
-@intrinsic
-def tile(typing: Any, queries: Any, asked: Any, vectors: Any, rows: Any, floors: Any, products: Any) -> Any:
+def _tile(typing: Any, queries: Any, asked: Any, vectors: Any, rows: Any, floors: Any, products: Any) -> Any:
     """Fills `products` for SIDE queries by SIDE vectors, and gives a bit for each that is above its floor.
 
     `asked` and `rows` are tuples of row numbers. The arrays are contiguous, and the last two hold int32.
@@ -68,6 +67,7 @@ def tile(typing: Any, queries: Any, asked: Any, vectors: Any, rows: Any, floors:
     return types.int64(queries, asked, vectors, rows, floors, products), generate
 
 
+tile: Any = intrinsic(_tile)
 tile.in_python = _in_python
 
 
