@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     rejected: frozenset[str] = frozenset()
     whole: bool = True
     turn: int = 0
+    form: str = ""
 
 
 class Ruling(NamedTuple):
@@ -47,7 +48,7 @@ class Ruling(NamedTuple):
 
 
 def entries_of(documents: Iterable[Document]) -> list[Entry]:
-    return [Entry(each.id, each.text, each.context, each.concepts) for each in documents]
+    return [Entry(each.id, each.text, each.context, each.concepts, form=each.form) for each in documents]
 
 
 def read_entries(paths: Sequence[PathLike], options: Mapping[str, Any]) -> Iterator[Entry]:

@@ -1,6 +1,5 @@
 """The codes that a question's neighbours lend it, and what speaks for each candidate."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,9 +60,9 @@ class Evidence:
         """Only the documents with the numbers `asked` are searched for."""
         self._held, self._numbers, self._asked, self._decision = held, numbers, asked, decision
         pool = decision.pool
-        texts: Sequence[str] = [pool.documents[number].text for number in asked.tolist()]
-        pairs = search.near_pairs(held, texts, usable_entries(held, numbers)).lending(held)
-        related = np.zeros(len(texts), bool)
+        documents = [pool.documents[number] for number in asked.tolist()]
+        pairs = search.near_pairs(held, documents, usable_entries(held, numbers)).lending(held)
+        related = np.zeros(len(asked), bool)
         related[pairs.text[pairs.column("blend") >= RELATED]] = True
         odds = alike.output(pairs.table)
         order = np.lexsort((-odds, pairs.text))
@@ -103,6 +102,8 @@ class Evidence:
         rank[order] = run_ranks(pairs.text[order])
         best[pairs.text[rank == 0]] = (rank == 0).nonzero()[0]
         sharp, flat = (_shares(np.exp(below / heat), pairs.text) for heat in (1, 3))
+        # The votes again, where a lender counts most if its form is named like the question's.
+        kindred = _shares(flat * (pairs.column("form") + 0.05), pairs.text)
 
         # Two of an entry's ids may be one concept.
         lent = pair_keys(pairs.text[self._pair], self._lent)
@@ -110,10 +111,10 @@ class Evidence:
         order = order[run_starts(lent[order], self._pair[order])]
         lent, pair, there = lent[order], self._pair[order], self._there[order]
         first = run_starts(lent)
-        sums = [np.bincount(np.cumsum(first) - 1, share[pair]) for share in (sharp, flat)]
+        sums = [np.bincount(np.cumsum(first) - 1, share[pair]) for share in (sharp, flat, kindred)]
         lent, pair, there = lent[first], pair[first], there[first]
         own = pair_keys(self._asked.searchsorted(pool.document[self._notable]), pool.concept[self._notable])
-        keys = distinct(np.append(lent[np.maximum(*sums) >= _LENT], own))
+        keys = distinct(np.append(lent[np.max(sums, axis=0) >= _LENT], own))
         text, concept, at = keys >> 32, keys & 0xFFFFFFFF, locate(lent, keys)
         top, row = best[text], pool.rows(self._asked[text], concept)
 
@@ -166,6 +167,8 @@ class Evidence:
             np.bincount(pairs.text, flat * self._literal, texts)[text],
             np.bincount(pairs.text[self._pair], flat[self._pair], texts)[text],
             *(pairs.column(name)[top] for name in _SHOWN),
+            of_lent(sums[2]),
+            np.bincount(pairs.text, flat * pairs.column("form"), texts)[text],
         ]
         table = np.ascontiguousarray(np.array(columns, np.float32).T)
         return Candidates(self._asked[text], concept, columns[0], entry, table)

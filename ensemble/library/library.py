@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ensemble.library import search
+from ensemble.library import forms, search
 from ensemble.library.calibration import shipped_calibration
 from ensemble.library.entries import Entry, entries_of, files_of, keys_of, read_entries, rule
 from ensemble.library.listing import Similar, write_similar
@@ -32,7 +32,7 @@ from rysann.vocabulary.vocabulary import Vocabulary
 log = logging.getLogger("rysann")
 
 # Raise this when the same files give another index, so that cached ones are built again.
-LIBRARY_FORMAT = 4
+LIBRARY_FORMAT = 6
 MOST_SIMILAR = 100
 _REPEATED = 0.3
 _CHARACTERS_AT_ONCE = 50_000
@@ -114,7 +114,7 @@ class Library:
 
     def _similar(self, documents: Sequence[Document], top: int, lending: bool) -> list[list[Similar]]:
         held, texts = self._arrays, [document.text for document in documents]
-        pairs = search.near_pairs(held, texts, np.ones(len(self), bool), max(top, search.NEAREST))
+        pairs = search.near_pairs(held, documents, np.ones(len(self), bool), max(top, search.NEAREST))
         pairs = pairs.lending(held) if lending else pairs
         score = shipped_calibration().likeness(pairs.table, pairs.column("codes") > 0)
         score[held["wording"][pairs.entry] == _keys([keys_of(text, "")[0] for text in texts])[pairs.text]] = 1
@@ -279,6 +279,7 @@ def _indexed(read: Iterable[Entry]) -> dict[str, np.ndarray]:
     texts = [entry.text for entry in entries]
     for name, values in (("id", [entry.id for entry in entries]), ("text", texts), ("concept", list(ids))):
         arrays[f"{name}.offsets"], arrays[name] = encode_strings(values)
+    arrays |= forms.build([entry.form for entry in entries])
     digest = hashlib.sha256()
     for array in arrays.values():
         digest.update(array.data)

@@ -7,9 +7,9 @@ from ensemble.members.meaning.encoder import LENGTH
 from rysann.arrays import kernel
 
 
-def words_of(arrays: Arrays) -> tuple[np.ndarray, ...]:
+def words_of(arrays: Arrays, prefix: str = "") -> tuple[np.ndarray, ...]:
     names = ("token.offsets", "token.word", "word.stem", "word.vector", "word.weight")
-    return tuple(arrays[name] for name in names)
+    return tuple(arrays[prefix + name] for name in names)
 
 
 @kernel

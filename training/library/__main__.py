@@ -22,19 +22,19 @@ from training.library.trials import FOLDS, Trial, trials
 
 TARGET = Path(__file__).resolve().parents[2] / "models" / "library.npz"
 CUT = 0.3
+LARGE = 5000  # questions. Only such a library has rivals enough to teach a ranking.
 BOOSTING = {
-    "max_iter": 120,
-    "learning_rate": 0.08,
-    "max_leaf_nodes": 16,
-    "max_depth": 5,
+    "max_iter": 160,
+    "learning_rate": 0.1,
+    "max_leaf_nodes": 32,
+    "max_depth": 6,
     "min_samples_leaf": 60,
 }
 
 
-def choose(
-    tables: Sequence[np.ndarray], runs: Sequence[np.ndarray], overlaps: Sequence[np.ndarray]
-) -> Linear:
+def choose(parts: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> Linear:
     """A conditional logit over each question's entries and "none". A partial overlap counts a little."""
+    tables, runs, overlaps = zip(*parts, strict=True)
     table, gain = np.vstack(tables).astype(float), np.concatenate(overlaps) ** 6
     run = np.cumsum(np.concatenate([run_ranks(each) == 0 for each in runs])) - 1
     centre, spread = table.mean(axis=0), table.std(axis=0) + 1e-3
@@ -52,13 +52,10 @@ def choose(
 
 
 def fit(every: Sequence[Trial], check: bool) -> Calibration:
-    texts = [[document.text for document in trial.documents] for trial in every]
-    near = [
-        search.near_pairs(t.held, own, np.ones(len(t.library), bool))
-        for t, own in zip(every, texts, strict=True)
-    ]
+    near = [search.near_pairs(t.held, t.documents, np.ones(len(t.library), bool)) for t in every]
     overlaps = [trial.overlap(pairs) for trial, pairs in zip(every, near, strict=True)]
-    alike = choose([pairs.table for pairs in near], [pairs.text for pairs in near], overlaps)
+    large = [number for number, trial in enumerate(every) if len(trial.library) >= LARGE]
+    alike = choose([(near[at].table, near[at].text, overlaps[at]) for at in large])
     # The score that people see is the share of codes that two questions are expected to have in common.
     table, overlap = np.vstack([pairs.table for pairs in near]), np.concatenate(overlaps)
     coded = regress(alike.output(table)[:, None], overlap, np.zeros(1), np.ones(1))
@@ -67,9 +64,7 @@ def fit(every: Sequence[Trial], check: bool) -> Calibration:
 
     evidence = [Evidence(t.held, t.numbers, t.decision, np.arange(len(t.documents)), alike) for t in every]
     lender = choose(
-        [each.table for each in evidence],
-        [each.pairs.text for each in evidence],
-        [trial.overlap(each.pairs) for trial, each in zip(every, evidence, strict=True)],
+        [(evidence[at].table, evidence[at].pairs.text, every[at].overlap(evidence[at].pairs)) for at in large]
     )
     found = [each.candidates(lender) for each in evidence]
     table, keys = np.vstack([c.table for c in found]), [pair_keys(c.document, c.concept) for c in found]

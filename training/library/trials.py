@@ -13,7 +13,7 @@ from ensemble.library import search
 from ensemble.library.library import arrays_of, strings
 from ensemble.members.reuse.wording import wording
 from rysann import Document
-from rysann.arrays import pair_keys
+from rysann.arrays import pair_keys, run_ranks
 from rysann.documents import groups_of
 from rysann.formats import read_documents
 from rysann.vocabulary.vocabulary import concept_numbers, index_of
@@ -41,7 +41,8 @@ class Trial:
         self._ids = strings(held, "concept", np.arange(len(held["concept.codings"])))
         self.numbers = concept_numbers(index, self._ids)
         self.decision = policy_of(ensemble).decide(candidates_of(ensemble, documents))
-        self.fold = np.array([crc32(wording(document.text).encode()) % FOLDS for document in documents])
+        # Questions with the same codes share a fold, or the trees could learn them by heart.
+        self.fold = np.array([crc32(str(sorted(d.concepts or [d.text])).encode()) % FOLDS for d in documents])
 
         def keys(sets: Sequence[frozenset[str]]) -> np.ndarray:
             document = np.arange(len(sets)).repeat([len(each) for each in sets])
@@ -73,20 +74,21 @@ def trials() -> Iterator[Trial]:
 def _rewordings(whole: Sequence[Document], random: np.random.Generator) -> Iterator[Trial]:
     reworded = read_documents(FORMS / "rewordings" / "train.csv")
     large = Library(FORMS / "library.csv.gz")
-    yield Trial("rewordings", reworded, large, weight=2)
+    yield Trial("rewordings", reworded, large, weight=4)
     for size, members in ((5, None), (10, _ALONE), (20, None), (60, _ALONE), (150, None), (400, _ALONE)):
         asked = _some(reworded, size, random)
         codings = {document.concepts for document in asked}
         known = [document for document in whole if document.concepts in codings]
         yield Trial("rewordings, small", asked, Library(known + _some(whole, size, random)), members)
     # A small library often has a question that looks alike, and not the right one.
+    held, by_id = arrays_of(large), {document.id: document for document in whole}
     for size in (10, 30, 60, 200):
         asked = _some(reworded, size, random)
         codings = {document.concepts for document in asked}
-        near = [row for row in large.similar(asked, 2) if frozenset(row.concepts) not in codings]
-        siblings = [
-            Document(row.library_id, row.library_text, concepts=frozenset(row.concepts)) for row in near
-        ]
+        pairs = search.near_pairs(held, asked, np.ones(len(large), bool))
+        order = np.lexsort((-pairs.column("blend"), pairs.text))
+        near = strings(held, "id", pairs.entry[order[run_ranks(pairs.text[order]) < 2]])
+        siblings = [by_id[id] for id in near if by_id[id].concepts not in codings]
         yield Trial("look-alikes", asked, Library(siblings))
 
 
@@ -104,7 +106,7 @@ def _new_questions(whole: Sequence[Document], random: np.random.Generator) -> It
             asked = [d for d in house if d.concepts in chosen]
             rest = [d for d in house if d.concepts not in chosen and wording(d.text) not in texts]
             own = Library(_some(rest, 700 >> part, random))
-            yield Trial(name, asked, library)
+            yield Trial(name, asked, library, weight=2)
             yield Trial(f"{name}, own", asked, own, None if part else _ALONE, 0.3)
 
 
