@@ -136,7 +136,8 @@ def _documents(path: PathLike, options: Mapping[str, Any]) -> list[Document]:
                 options["encoding"] = None
     if any(options[name] for name in _COLUMNS):
         with suppress(InputError):
-            return read_documents(path, **options | {"on_skip": None})
+            strict: dict[str, Any] = options | {"on_skip": None}
+            return read_documents(path, **strict)
     return read_documents(path, **{name: value for name, value in options.items() if name not in _COLUMNS})
 
 

@@ -23,7 +23,7 @@ LISTING = Block("listing", ("first", "last", "follows"), _listing, np.int64)
 
 def left_out(pool: Pool, accepted: np.ndarray, main: np.ndarray) -> np.ndarray:
     """The names that have no accepted reading, in lists where another name is an accepted main code."""
-    rows = pool.votes[:, pool.having(lambda member: member.leads)].any(axis=1).nonzero()[0]
+    rows = np.flatnonzero(pool.votes[:, pool.having(lambda member: member.leads)].any(axis=1))
     if len(rows) < _SHORTEST:
         return rows[:0]
     first, last, follows = (pair_keys(pool.document, at + 1) for at in tabulated(pool, [LISTING])[0].T)

@@ -184,4 +184,4 @@ def write_table(
     digest = hashlib.sha256(b"".join(array.tobytes() for array in arrays.values())).digest()
     # Not compressed, since a wheel is, and inflating would take longer than all the rest of loading.
     with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez(file, digest=np.frombuffer(digest, np.uint8), **arrays)  # type: ignore[arg-type]
+        np.savez(file, digest=np.frombuffer(digest, np.uint8), **arrays)

@@ -15,6 +15,7 @@ from rysann.arrays import (
     kernel,
     lexsort,
     locate,
+    offsets_of,
     owners,
     pair_keys,
     phrase_keys,
@@ -23,7 +24,7 @@ from rysann.arrays import (
     run_offsets,
     run_starts,
 )
-from rysann.text.tokens import GLUED, PAUSE, STOP
+from rysann.text.tokens import CONJUNCTION, GLUED, PAUSE, STOP, Tokens
 
 _LONGEST_RUN, _LONGEST_CHUNK, _LONGEST_SENTENCE = 3, 7, 40  # content words
 _NEAREST = 5
@@ -48,7 +49,8 @@ def meaning_hits(batch: Batch) -> Hits:
     offsets, rows = ranges(bounds[same], bounds[same + 1])
     rows, first = kept[rows], first[owners(offsets)]
     found = (first + start[rows], first + end[rows], cosine[rows], name[rows])
-    first, last, cosine, name = map(np.concatenate, zip(found, spelled, strict=True))
+    single = ~_joins_names(tokens, *found[:2], *spelled[:2])
+    first, last, cosine, name = (np.concatenate([a[single], b]) for a, b in zip(found, spelled, strict=True))
     concept, kind = index.take("name.facts", name).T
     order = lexsort((name, -cosine, concept, last - first, first))
     order = order[run_starts(first[order], last[order], concept[order])]
@@ -60,6 +62,16 @@ def meaning_hits(batch: Batch) -> Hits:
     voted = sure & outermost(first, last, sure)
     score = (cosine - _LEAST) / (1 - _LEAST)
     return hits_at(tokens, first, last, concept, score, voted, name, synonym=kind == 1, loose=kind == 2)
+
+
+def _joins_names(
+    tokens: Tokens, first: np.ndarray, last: np.ndarray, named_first: np.ndarray, named_last: np.ndarray
+) -> np.ndarray:
+    """Which phrases are a list of names: "glucose or creatinine" is no ratio of the two."""
+    opens, closes = np.zeros((2, len(tokens) + 1), bool)
+    opens[named_first], closes[named_last] = True, True
+    joins = offsets_of(tokens.flags & CONJUNCTION > 0)
+    return (joins[last] > joins[first]) & opens[first] & closes[last]
 
 
 def _spelled_names(batch: Batch) -> tuple[np.ndarray, ...]:

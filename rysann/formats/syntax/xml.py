@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
-from typing import Any
+from typing import IO, Any, cast
 
 from lxml import etree
 
@@ -53,7 +53,8 @@ def check_xml(source: Source) -> None:
         if sizes[name] > len(source.head):
             raise source.error("malformed or unsafe XML: its entities multiply")
     with source.open() as stream, _as_input_error(source.path):
-        etree.parse(stream, etree.XMLParser(target=SimpleNamespace(close=lambda: None), **SAFE))
+        parser = etree.XMLParser(target=SimpleNamespace(close=lambda: None), **SAFE)
+        etree.parse(cast(IO[bytes], stream), parser)
 
 
 def local_name(element: Element) -> str:

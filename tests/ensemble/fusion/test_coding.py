@@ -8,7 +8,7 @@ from ensemble import Ensemble
 from rysann import Document, Vocabulary
 from rysann.formats import read_documents
 
-LISTED = ["sodium", "glucose", "urea", "albumin", "calcium", "alcohol", "heparin", "fever", "gout", "liver"]
+LISTED = ["sodium", "alcohol", "heparin", "fever", "chills", "gout", "liver", "skin", "bone"]
 
 
 @pytest.fixture(scope="module")
@@ -45,15 +45,16 @@ def test_an_item_gets_what_a_curator_would_keep(ncit, text, wanted):
         ("Did all of the pain go?", "leukemia"),
         ("Non-compliance with treatment", "compliance"),
         ("Non-smoker", "smoker"),
+        ("Urea, albumin, glucose or creatinine", "ratio"),
     ],
 )
-def test_a_word_is_neither_an_acronym_nor_its_opposite(ncit, text, word):
+def test_no_acronym_opposite_or_compound_is_read_into_plain_words(ncit, text, word):
     assert not [name for name in names(ncit, text) if word in name.split() and "non" not in name]
 
 
 @given(members=st.lists(st.sampled_from(LISTED), min_size=2, max_size=6, unique=True))
 def test_no_member_of_a_list_is_dropped(ncit, members):
-    found = ncit.annotate(f"Creatinine, {', '.join(members[1:])} or {members[0]}")
+    found = ncit.annotate(f"Anemia, {', '.join(members[1:])} or {members[0]}")
     assert set(members) <= {each.text for each in found}
 
 
