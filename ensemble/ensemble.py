@@ -42,7 +42,7 @@ class Ensemble:
     """Runs its members, and decides which of their candidates are right.
 
     `members` names the built-in members: rysann, stems, fuzzy, shorthand, meaning and reuse.
-    `tools` are any other annotators. `live` names installed ones for rysann to run, such as "gilda" or
+    `tools` are any other annotators. `live` names installed ones that it runs itself, such as "gilda" or
     "oger=stems", or maps their names to their settings.
     The decision is made by `model`, by a `merge` (union, intersection, majority, or a number of votes), or
     by the shipped combiner. A model brings its own members, preset, parameters and abbreviations.
