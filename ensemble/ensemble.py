@@ -288,7 +288,7 @@ def candidates_of(ensemble: Ensemble, documents: Iterable[str | Document]) -> Po
     steps = list(batches(given))
     for batch in track(steps, "Running the members") if len(steps) > 2 else steps:
         hits = run_members(Batch(ensemble.core, batch), ensemble._matchers, ensemble.tools)
-        parts.append(replace(hits, document=hits.document + done))
+        parts.append(replace(hits, document=hits.document + done) if done else hits)
         done += len(batch)
     members = (*ensemble._matchers, *(tool.name for tool in ensemble.tools))
     return Pool.of(_setup(ensemble), given, members, Hits.join(parts))

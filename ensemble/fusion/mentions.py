@@ -6,7 +6,7 @@ import numpy as np
 
 from ensemble.fusion.pool import Pool
 from rysann.annotator import cards_for, collector_paused, names_for, new_annotation, new_runner_up
-from rysann.arrays import kernel, lexsort, offsets_of, pair_keys, ranges, run_offsets, run_starts
+from rysann.arrays import kernel, lexsort, offsets_of, owners, pair_keys, ranges, run_offsets, run_starts
 from rysann.documents import Annotation, RunnerUp, set_attributes
 from rysann.text.context.reader import negations, with_context
 
@@ -64,6 +64,8 @@ def annotations_at(
     **attributes: np.ndarray | None,
 ) -> list[Annotation]:
     """`score` and `attributes` are per candidate, and `own` per hit. `rivals` asks for runners-up."""
+    if not len(hit):
+        return []
     hits = pool.hits
     spanless = hits.start[hit] < 0
     hit = hit[
@@ -130,7 +132,9 @@ def _runners_up(
         begin, np.minimum(place[other].searchsorted(place[hit], "right"), begin + _RUNNERS_UP + 1)
     )
     rival = pool.candidate[other[at]]
-    distinct = rival != pool.candidate[hit].repeat(np.diff(offsets))
+    distinct = rival != pool.candidate[hit][owners(offsets)]
+    if not distinct.any():
+        return [()] * len(hit)
     bounds, rival = offsets_of(distinct)[offsets].tolist(), rival[distinct]
     ids, names, _ = cards_for(pool.index, pool.concept[rival])
     columns = (ids, names, score[rival].tolist(), (1 - score[rival]).tolist())

@@ -150,12 +150,12 @@ class Pool:
 
     def parts(self) -> Iterator["Pool"]:
         """Runs of whole documents, small enough for their tables to stay in the processor's cache."""
-        counts = np.bincount(self.document, minlength=len(self.documents))
-        work = offsets_of(counts + [len(document.text) // _CHARACTERS for document in self.documents])
-        if work[-1] <= _PART:
+        reading = [len(document.text) // _CHARACTERS for document in self.documents]
+        if len(self) + sum(reading) <= _PART:
             yield self
             return
-        rows = offsets_of(counts)
+        counts = np.bincount(self.document, minlength=len(self.documents))
+        work, rows = offsets_of(counts + reading), offsets_of(counts)
         for first, last in pairwise(run_offsets(work[:-1] // _PART).tolist()):
             start, end = rows[first], rows[last]
             hits = self.hits[self.offsets[start] : self.offsets[end]]

@@ -7,7 +7,7 @@ import numpy as np
 from ensemble.fusion.mentions import best_mentions
 from ensemble.fusion.pool import Pool
 from ensemble.members.hits import DETAILS
-from rysann.arrays import owners, pair_keys, ranges, reduce_ranges, run_offsets, run_starts
+from rysann.arrays import is_among, owners, pair_keys, ranges, reduce_ranges, run_offsets, run_starts
 
 Selection = Callable[[Pool, np.ndarray, np.ndarray | float], np.ndarray]
 _NEGLIGIBLE, _NEARLY = 0.02, 0.1
@@ -37,9 +37,9 @@ def outermost(pool: Pool, probability: np.ndarray, cut: np.ndarray | float) -> n
     # A listed abbreviation may stand for several concepts, as f/c does.
     listed = hit[hits.details[hit][:, [DETAILS.index("spelled_out"), DETAILS.index("assured")]].all(axis=1)]
     hit = hit[run_starts(hits.document[hit], hits.start[hit], hits.end[hit])]
-    if not pool.setup.nested:
+    if len(hit) > 1 and not pool.setup.nested:
         hit = _said_once(pool, _not_swallowed(pool, hit, probability), probability)
-    return np.concatenate([hit, np.setdiff1d(listed, hit), spanless])
+    return np.concatenate([hit, np.setdiff1d(listed, hit) if len(listed) else listed, spanless])
 
 
 def _places(pool: Pool, hit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -71,7 +71,7 @@ def _said_once(pool: Pool, hit: np.ndarray, probability: np.ndarray) -> np.ndarr
         return hit
     inner, outer = inner[within], outer[within]
     parts, wholes = (_stems(pool, name[side]) for side in (inner, outer))
-    is_part = np.bincount(parts >> 32, ~np.isin(parts, wholes), len(inner)) == 0
+    is_part = np.bincount(parts >> 32, ~is_among(parts, wholes), len(inner)) == 0
     chance = probability[pool.candidate[hit]]
     return np.delete(
         hit, np.where(chance[outer] + _NEARLY * voted[outer] >= chance[inner], inner, outer)[is_part]

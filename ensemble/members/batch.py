@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ensemble.members.body_parts import Examined, examined
 from ensemble.members.windows import Content, content_of
 from rysann.annotator import Annotator, analyse
 from rysann.documents import Document
@@ -21,7 +22,7 @@ class Batch:
     core: Annotator
     documents: Sequence[Document]
 
-    @property
+    @cached_property
     def index(self) -> Index:
         return index_of(self.core.vocabulary)
 
@@ -44,3 +45,7 @@ class Batch:
     @cached_property
     def content(self) -> Content:
         return content_of(self.tokens, self.index)
+
+    @cached_property
+    def examined(self) -> Examined:
+        return examined(self.tokens, self.content)

@@ -13,7 +13,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, JaroWinkler, Prefix
 
 from ensemble.members.batch import Batch
-from ensemble.members.hits import Hits, hits_at
+from ensemble.members.hits import Hits, hits_at, no_hits
 from ensemble.members.meaning.encoder import shipped_encoder
 from ensemble.members.protocol import Matcher
 from ensemble.members.stems import outermost
@@ -74,6 +74,8 @@ def fuzzy_hits(batch: Batch) -> Hits:
     run, swap = np.hstack(pairs)
     found = look_up(index, np.append(bags, bags[run] + change[swap]))
     found = found[(found.query < len(bags)) == (found.missing > 0)]
+    if not len(found):
+        return no_hits()
     run = np.append(np.arange(len(bags)), run)[found.query]
     respelled, substituted, mistyped = (
         np.append(np.zeros(len(bags)), how[swap])[found.query] for how in (respelled, substituted, mistyped)

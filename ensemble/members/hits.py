@@ -43,7 +43,7 @@ class Hits(Columns):
         return (self.context | NEGATED * (self.negated > 0)).astype(np.uint8)
 
     def by(self, member: int) -> "Hits":
-        return replace(self, member=np.full(len(self), member, np.int16))
+        return replace(self, member=np.full(len(self), member, np.int16)) if len(self) else self
 
 
 def new_hits(

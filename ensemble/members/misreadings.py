@@ -6,7 +6,6 @@ from importlib.resources import files
 
 import numpy as np
 
-from rysann.arrays import numbered
 from rysann.text.tokens import LONGEST_ACRONYM
 from rysann.vocabulary.index import Index
 
@@ -27,16 +26,14 @@ def misread(index: Index, text: str, start: np.ndarray, end: np.ndarray, name: n
     """Which matches of text[start:end] with a name are misreadings. A name of -1 is unknown."""
     wrong, named = np.zeros(len(name), bool), (name >= 0).nonzero()[0]
     short = named[-np.subtract(*index.bounds("name.text", name[named])) <= LONGEST_ACRONYM + 1]
-    names, place = numbered(name[short])
-    spelled, everyday = index.strings("name.text", names), everyday_words()
-    doubtful = np.array([each.isupper() and each.lower() in everyday for each in spelled], bool)[place]
-    for row, own in zip(short[doubtful].tolist(), place[doubtful].tolist(), strict=True):
-        wrong[row] = spelled[own] not in text[start[row] : end[row]].replace(".", "")
+    everyday = everyday_words()
+    for row, spelling in zip(short.tolist(), index.strings("name.text", name[short]), strict=True):
+        if spelling.isupper() and spelling.lower() in everyday:
+            wrong[row] = spelling not in text[start[row] : end[row]].replace(".", "")
 
     # The HP of HP:0001250 abbreviates nothing.
-    wrong[named] |= np.isin(end[named], [code.start() for code in _ID_PREFIX.finditer(text)]) & (
-        end[named] - start[named] <= LONGEST_ACRONYM
-    )
+    if codes := [code.start() for code in _ID_PREFIX.finditer(text)]:
+        wrong[named] |= np.isin(end[named], codes) & (end[named] - start[named] <= LONGEST_ACRONYM)
 
     if denied := [(match.start(), match.start(1), match[1]) for match in _NON.finditer(text)]:
         prefix, word = np.array([match[:2] for match in denied]).T

@@ -24,6 +24,8 @@ def called_normal(
     """Which matches have a name that tells of a fault, where text[start:end] is only called normal."""
     normal = np.zeros(len(name), bool)
     cues = [found.span() for found in _NORMAL.finditer(text)]
+    if not cues:
+        return normal
     begin, stop = np.array(cues, np.int64).reshape(-1, 2).T
     offsets, near = ranges(stop.searchsorted(start - _REACH), begin.searchsorted(end + _REACH))
     rows = ((np.diff(offsets) > 0) & (name >= 0)).nonzero()[0]

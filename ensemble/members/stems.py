@@ -6,7 +6,7 @@
 import numpy as np
 
 from ensemble.members.batch import Batch
-from ensemble.members.hits import Hits, hits_at
+from ensemble.members.hits import Hits, hits_at, no_hits
 from ensemble.members.protocol import Matcher
 from ensemble.members.windows import RUNS_AT_ONCE, Content, look_up, runs
 from rysann.arrays import offsets_of, owners, ranges
@@ -32,8 +32,10 @@ def stem_hits(batch: Batch) -> Hits:
         return running[end] - running[gap_end] + running[gap_start] - running[start]
 
     found = look_up(index, total(content.bags))
-    found = found[(found.missing == 0) & (total(content.wordy)[found.query] > 0)]
-    found = found[batch.core.excluded.spares(found.concept)]
+    wordy = total(content.wordy)[found.query] > 0
+    found = found[(found.missing == 0) & wordy & batch.core.excluded.spares(found.concept)]
+    if not len(found):
+        return no_hits()
     start, gap_start, gap_end, end = (column[found.query] for column in (start, gap_start, gap_end, end))
     skipped, words = gap_end - gap_start, end - start - (gap_end - gap_start)
     coordinated, strained = _grammar(tokens, content, start, gap_start, gap_end, end)

@@ -107,7 +107,7 @@ def _of_concept(facts: np.ndarray, index: Index) -> Signs:
 
 def _standing(facts: np.ndarray) -> np.ndarray:
     names, relations = facts[:, NAME_COUNT], facts[:, DEGREE] - facts[:, CHILD_COUNT]
-    return np.array([np.log(np.clip(names, 1, 16)) / 2, np.log1p(np.clip(relations, 0, 8))])
+    return np.array([np.log(names.clip(1, 16)) / 2, np.log1p(relations.clip(0, 8))])
 
 
 def _of_rivals(tokens: Tokens, readings: Readings, facts: np.ndarray) -> Signs:

@@ -19,6 +19,8 @@ def with_rewordings(spelled: Readings, tokens: Tokens, stem: np.ndarray, index: 
     """`stem` is each token's row in the index, or -1."""
     described = (tokens.gap, tokens.flags, tokens.end - tokens.start)
     first, last, bags = _phrases(stem, scramble(stem), *described, spelled.first, spelled.last)
+    if not len(bags):
+        return spelled
     rows = index.find("bags", bags)
     phrase = (rows >= 0).nonzero()[0]
     offsets, entries = index.gather("bags", rows[phrase])

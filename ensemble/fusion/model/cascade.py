@@ -40,7 +40,7 @@ class Opinion(NamedTuple):
 
     odds: np.ndarray
     main: np.ndarray
-    registry: np.ndarray
+    registry: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +58,16 @@ class Cascade:
     reliability: Mapping[str, Reliability] = field(default_factory=dict)
     cache_key: str = field(default_factory=lambda: uuid4().hex, init=False)
 
-    def opinion(self, pool: Pool) -> Opinion:
-        if self.cache_key not in pool.tables:
+    def opinion(self, pool: Pool, registry: bool = False) -> Opinion:
+        """The `registry` odds cost a second network, and are given only if they are asked for."""
+        unknown = [RECALLED_ODDS, 0, RECALLED_ODDS][: 2 + registry]
+        if self.cache_key not in pool.tables or pool.tables[self.cache_key].shape[1] < len(unknown):
             matched, rows = pool.of_members(~pool.having(lambda member: isinstance(member, Learner)))
-            found = np.full((len(pool), 3), [RECALLED_ODDS, 0, RECALLED_ODDS])
+            found = np.full((len(pool), len(unknown)), unknown)
             if len(matched):
-                found[rows] = np.concatenate([self._opinion(part) for part in matched.parts() if len(part)])
+                found[rows] = np.concatenate(
+                    [self._opinion(part, registry) for part in matched.parts() if len(part)]
+                )
             pool.tables[self.cache_key] = found
         return Opinion(*pool.tables[self.cache_key].T)
 
@@ -74,7 +78,7 @@ class Cascade:
         odds[rows] = np.maximum(self.opinion(own).odds, UNSEEN + 0.1)
         return odds
 
-    def _opinion(self, pool: Pool) -> np.ndarray:
+    def _opinion(self, pool: Pool, registry: bool) -> np.ndarray:
         table, titles = inputs(pool, self.columns)
         grades = self.network.outputs(table, titles)
         if pool.tools:
@@ -92,7 +96,8 @@ class Cascade:
         vouched[named] = np.maximum(vouched[named], _NAMED)
         main[vouched >= _NAMED] = np.maximum(main, 0)[vouched >= _NAMED]
         odds[vouched > 0] = np.maximum(odds, logit(vouched))[vouched > 0]
-        return np.column_stack([odds, main, np.diff(self.registry.outputs(table, titles))])
+        second = [np.diff(self.registry.outputs(table, titles))] if registry else []
+        return np.column_stack([odds, main, *second])
 
     def _wanted(self, pool: Pool, odds: np.ndarray, main: np.ndarray) -> np.ndarray:
         """The likeliest concept for an item that is just a name, and every name of a list, but no filler."""

@@ -50,11 +50,14 @@ class Combiner:
         columns = features(pool, self.columns, self.basic_score)
         for member in self.scaling:
             columns[f"score:{member}"] = self.scaled(pool, member)
+        # Before the prior, which asks for less of the same opinion.
+        if self.coder and not set(OPINIONS).isdisjoint(self.columns):
+            odds, main, registry = self.coder.opinion(pool, "registry_gap" in self.columns)
+            columns |= {"coder": odds, "coder_main": main}
+            if registry is not None:
+                columns["registry_gap"] = registry - odds
         if self.prior:
             columns["prior"] = self.prior.prior_odds(pool)
-        if self.coder and not set(OPINIONS).isdisjoint(self.columns):
-            odds, main, registry = self.coder.opinion(pool)
-            columns |= {"coder": odds, "coder_main": main, "registry_gap": registry - odds}
         if self.tallies:
             columns.update(zip(TALLIES, self.tallies.table(tally_keys(pool)).T, strict=True))
         for member in RECALLED.keys() & pool.tables.keys():

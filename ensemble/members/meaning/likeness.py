@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble.members.meaning.encoder import LENGTH, cosines, shipped_encoder, unit
+from rysann.arrays import numbered
 from rysann.text.normal_forms import key_bytes
 from rysann.vocabulary.index import Index
 
@@ -31,7 +32,7 @@ class Words(NamedTuple):
 
     @classmethod
     def of_index(cls, index: Index, words: np.ndarray) -> "Words":
-        words, place = np.unique(words, return_inverse=True)
+        words, place = numbered(words)
         return cls.of(index.strings("word.text", words), index.take("word.stem", words)).at(place)
 
     def at(self, rows: np.ndarray | slice) -> "Words":

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble.members.batch import Batch
-from ensemble.members.examinations import examined
 from ensemble.members.fuzzy import corrected_stems
 from ensemble.members.hits import Hits, hits_at, no_hits
 from ensemble.members.meaning.encoder import phrase_vectors, shipped_encoder
@@ -85,7 +84,7 @@ def heading_hits(batch: Batch) -> Hits:
 def _readings(batch: Batch, compounds: dict[str, int]) -> Iterator[_Reading]:
     """Two words may also be one that is written apart, as in "up-slant". Those go into `compounds`."""
     tokens = batch.tokens
-    for head, body, stop in np.transpose(examined(batch)).tolist():
+    for head, body, stop in zip(*(column.tolist() for column in batch.examined), strict=True):
         heading = tokens.word[head:body][tokens.flags[head:body] & STOP == 0].tolist()
         for number, ways in enumerate(descriptions(tokens, body, stop)):
             for way in ways:

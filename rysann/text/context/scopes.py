@@ -27,7 +27,8 @@ def denies(tokens: Tokens, table: Table) -> np.ndarray:
     """Which texts hold a trigger of negation."""
     marks = mark.marks_of(tokens)
     found = _find(rule.word_keys(tokens, marks), marks, tokens.gap, tokens.flags, *table)[0]
-    return np.isin(np.arange(len(tokens.origins) - 1), tokens.document[found[found[:, 2] & NEGATED > 0, 0]])
+    denying = tokens.document[found[found[:, 2] & NEGATED > 0, 0]]
+    return np.bincount(denying, minlength=len(tokens.origins) - 1) > 0
 
 
 @kernel
