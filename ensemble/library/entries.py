@@ -151,5 +151,7 @@ def _reviewed(path: PathLike) -> list[Entry]:
     for each in read_review(path):
         whole = each.whole or (each.came_coded and bool(each.confirmed))
         concepts = each.confirmed if whole or each.confirmed else None
-        entries.append(Entry(each.id, each.text, each.context, concepts, each.rejected, whole))
+        entries.append(
+            Entry(each.id, each.text, each.context, concepts, each.rejected, whole, form=each.form)
+        )
     return entries

@@ -32,7 +32,7 @@ from rysann.vocabulary.vocabulary import Vocabulary
 log = logging.getLogger("rysann")
 
 # Raise this when the same files give another index, so that cached ones are built again.
-LIBRARY_FORMAT = 6
+LIBRARY_FORMAT = 7
 MOST_SIMILAR = 100
 _REPEATED = 0.3
 _CHARACTERS_AT_ONCE = 50_000

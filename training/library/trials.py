@@ -135,7 +135,7 @@ def _other_subjects(random: np.random.Generator) -> Iterator[Trial]:
         ]
         for size, members in ((8, None), (15, _ALONE), (25, None), (60, None), (60, _ALONE), (150, None)):
             asked, library = [], []
-            for one, other in random.permutation(len(coded))[: 2 * size].reshape(-1, 2):
+            for one, other in random.choice(len(coded), (min(size, len(coded) // 2), 2), replace=False):
                 old, new, document = coded[one], coded[other], known[coded[one].doc_id]
                 text = document.text[: old.start] + new.text + document.text[old.end :]
                 groups = [group for group in groups_of(document) if old.concept_id not in group]

@@ -67,6 +67,17 @@ def test_a_rewording_borrows_with_a_probability(vocabulary):
     assert 0.3 < found.score < 1
 
 
+@pytest.mark.parametrize("form", ["Cardiology", "Oncology"])
+def test_a_question_from_a_form_of_the_same_name_is_nearer(form):
+    known = [
+        Document("Cardiology", SMOKING, concepts="X:6", form="Cardiology"),
+        Document("Oncology", SMOKING, concepts="X:1", form="Oncology"),
+    ]
+    asked = Document("q", "Number of cigarettes that you smoke per day", form=f"{form} follow-up")
+    first, second = Library(known).similar(asked)
+    assert first.library_id == form and first.score > second.score
+
+
 def test_a_neighbour_does_not_lend_what_the_question_changed(coded):
     assert coded("Do you have type 2 diabetes?", KNOWN) == {"X:5"}
     assert "X:7" not in coded("Pain in the right knee", KNOWN)
