@@ -107,7 +107,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (accuracy, disambiguation, tuning)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--sets", nargs="+", choices=list(SETS), default=list(SETS))
+    parser.add_argument("--sets", nargs="+", choices=list(F1_TARGETS), default=list(F1_TARGETS))
     parser.add_argument("--split", choices=["train", "test"], default="test")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):

@@ -18,8 +18,8 @@ from tokenizers import Tokenizer
 from ensemble.fusion.features.candidates import Candidates
 from ensemble.fusion.model import cascade as stages
 from ensemble.fusion.pool import Pool
+from ensemble.members.encoder import LENGTH
 from ensemble.members.hits import Hits, new_hits
-from ensemble.members.meaning.encoder import LENGTH
 from rysann.caches import cache_path
 from training.combiner.examples import COLUMNS, Examples, examples, fold_of, grades_of
 from training.combiner.sources import FORMS

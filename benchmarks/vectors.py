@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from ensemble.members.meaning.encoder import shipped_encoder
+from ensemble.members.encoder import shipped_encoder
 from ensemble.members.meaning.names import name_vectors
 from rysann.formats import read_annotations
 from rysann.vocabulary.index import Index

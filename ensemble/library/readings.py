@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
-from ensemble.members.meaning.encoder import phrase_vectors, shipped_encoder, unit
+from ensemble.members.encoder import phrase_vectors, shipped_encoder, unit
 from ensemble.members.reuse.neighbours import grams_of
 from ensemble.members.reuse.wording import unnumbered
 from ensemble.members.windows import content_tokens

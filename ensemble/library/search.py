@@ -9,8 +9,8 @@ from scipy import sparse
 from ensemble.library import forms, tuning, usage
 from ensemble.library.readings import NEGATION, NUMBERS, SIDES, STEM, STOP_WORD, Arrays, contrary, read
 from ensemble.library.words import compare_words, words_of
+from ensemble.members.encoder import cosines, unit
 from ensemble.members.meaning import cells
-from ensemble.members.meaning.encoder import cosines, unit
 from rysann.arrays import distinct, kernel, locate, offsets_of, owners, pair_keys, run_offsets, scramble
 from rysann.documents import Document
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ensemble.members.meaning.encoder import LENGTH, shipped_encoder, unit
+from ensemble.members.encoder import LENGTH, shipped_encoder, unit
 from ensemble.members.windows import Content, tokens_among
 from rysann.arrays import numbered, owners, ranges
 from rysann.text.layout import LABEL, marks_of, sections

@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz import fuzz, process, utils
 
 from ensemble.fusion.pool import Pool
-from ensemble.members.meaning.encoder import cosines
+from ensemble.members.encoder import cosines
 from ensemble.members.meaning.names import name_vectors
 from ensemble.terms.alignment import ALIGNED, aligned
 from ensemble.terms.wordings import PART, WHOLE, Wordings

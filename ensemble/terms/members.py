@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ensemble.members.encoder import cosines, shipped_encoder
 from ensemble.members.hits import Hits, new_hits
-from ensemble.members.meaning.encoder import cosines, shipped_encoder
 from ensemble.members.meaning.names import name_vectors
 from ensemble.terms.shortenings import by_beginning, by_initials
 from ensemble.terms.wordings import CORE, Wordings

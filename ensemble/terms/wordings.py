@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ensemble.members.encoder import phrase_vectors, shipped_encoder, unit
 from ensemble.members.fuzzy import respellings
-from ensemble.members.meaning.encoder import phrase_vectors, shipped_encoder, unit
 from ensemble.terms.units import in_words
 from rysann.arrays import offsets_of, owners, run_starts
 from rysann.documents import Document

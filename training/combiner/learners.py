@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from ensemble.fusion.model.classifiers import Trees
 from ensemble.fusion.model.network import WIDEST, Network
 from ensemble.fusion.training.learners import joined_trees
-from ensemble.members.meaning.encoder import LENGTH
+from ensemble.members.encoder import LENGTH
 from training.adam import Adam
 
 _BATCH, _RATE, _DECAY, _DROPOUT = 512, 4e-3, 0.2, 0.2

@@ -16,7 +16,7 @@ from ensemble.fusion.model.classifiers import Linear, Trees, sigmoid
 from ensemble.fusion.model.combiner import Combiner
 from ensemble.fusion.model.network import Network
 from ensemble.fusion.pool import Pool
-from ensemble.members.meaning.encoder import shipped_encoder
+from ensemble.members.encoder import shipped_encoder
 from training.combiner.examples import COLUMNS, FOLDS, Examples, examples, fold_of, grades_of
 from training.combiner.learners import fit_network, fit_trees
 from training.combiner.outsiders import with_made_up_tools, with_real_tools

@@ -12,7 +12,7 @@ import numpy as np
 from ensemble.fusion.features.candidates import Block, Candidates, tabulated
 from ensemble.fusion.features.columns import features
 from ensemble.fusion.pool import Pool
-from ensemble.members.meaning.encoder import shipped_encoder
+from ensemble.members.encoder import shipped_encoder
 from ensemble.members.misreadings import everyday_words, misread
 from rysann.arrays import offsets_of, pair_keys, ranges, reduce_ranges, run_offsets
 

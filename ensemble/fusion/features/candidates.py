@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ensemble.fusion.pool import Pool
-from ensemble.members.meaning.encoder import cosines, phrase_vectors, shipped_encoder
+from ensemble.members.encoder import cosines, phrase_vectors, shipped_encoder
 from ensemble.members.meaning.names import name_vectors
 from rysann.arrays import interned, owners, pair_keys, ranges, run_starts
 from rysann.pipeline.lexicons import stem_rows

@@ -4,7 +4,7 @@ import numpy as np
 
 from ensemble.fusion.features.candidates import Block, Candidates, tabulated
 from ensemble.fusion.pool import Pool
-from ensemble.members.meaning.encoder import LENGTH
+from ensemble.members.encoder import LENGTH
 from ensemble.members.meaning.names import name_vectors
 from rysann.arrays import kernel, lexsort, pair_keys
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from ensemble.fusion.features.candidates import Block, Candidates
+from ensemble.members.encoder import cosines, phrase_vectors
 from ensemble.members.hits import DETAILS
-from ensemble.members.meaning.encoder import cosines, phrase_vectors
 from ensemble.members.misreadings import everyday_words
 from rysann.arrays import is_among, offsets_of, owners, pair_keys, ranges, reduce_ranges
 from rysann.pipeline.lexicons import rarity

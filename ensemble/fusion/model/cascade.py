@@ -19,8 +19,8 @@ from ensemble.fusion.model.classifiers import Trees, logit
 from ensemble.fusion.model.lists import LISTING, left_out
 from ensemble.fusion.model.network import Network
 from ensemble.fusion.pool import Pool
+from ensemble.members.encoder import shipped_encoder
 from ensemble.members.hits import DETAILS
-from ensemble.members.meaning.encoder import shipped_encoder
 from ensemble.members.meaning.names import name_vectors
 from ensemble.members.protocol import Learner
 from rysann.arrays import locate, run_starts

@@ -16,7 +16,7 @@ from ensemble.fusion.model.cascade import Cascade
 from ensemble.fusion.model.classifiers import Linear, Perceptron, SupportVectors, Trees
 from ensemble.fusion.model.combiner import Combiner
 from ensemble.fusion.model.network import Network
-from ensemble.members.meaning.encoder import shipped_encoder
+from ensemble.members.encoder import shipped_encoder
 from ensemble.members.memory import Memory
 from rysann.errors import InputError, check_version
 from rysann.files import PathLike, read_bytes

@@ -6,7 +6,7 @@ docs/speed.md says why it is not a library's.
 
 import numpy as np
 
-from ensemble.members.meaning.encoder import unit
+from ensemble.members.encoder import unit
 from ensemble.members.meaning.tiles import SIDE, tile
 from rysann.arrays import kernel, pair_keys
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ensemble.members.batch import Batch
+from ensemble.members.encoder import phrase_vectors, shipped_encoder
 from ensemble.members.hits import Hits, hits_at
-from ensemble.members.meaning.encoder import phrase_vectors, shipped_encoder
 from ensemble.members.meaning.names import name_vectors
 from ensemble.members.protocol import Matcher
 from ensemble.members.stems import outermost

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ensemble.members.batch import Batch
+from ensemble.members.encoder import shipped_encoder
 from ensemble.members.hits import Hits, hits_at, no_hits
-from ensemble.members.meaning.encoder import shipped_encoder
 from ensemble.members.meaning.likeness import Words
 from ensemble.members.meaning.names import name_vectors
 from ensemble.members.windows import tokens_among

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble.members.batch import Batch
+from ensemble.members.encoder import phrase_vectors, shipped_encoder
 from ensemble.members.fuzzy import corrected_stems
 from ensemble.members.hits import Hits, hits_at, no_hits
-from ensemble.members.meaning.encoder import phrase_vectors, shipped_encoder
 from ensemble.members.meaning.likeness import Words
 from ensemble.members.meaning.names import name_vectors
 from ensemble.members.shorthand.descriptions import Description, descriptions

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ensemble.members.meaning.encoder import Encoder, cosines, shipped_encoder, write_table
+from ensemble.members.encoder import Encoder, cosines, shipped_encoder, write_table
 from ensemble.members.meaning.names import name_vectors
 from rysann import InputError, Vocabulary
 from rysann.vocabulary.vocabulary import index_of
