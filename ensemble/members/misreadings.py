@@ -14,6 +14,9 @@ _NON = re.compile(
 )  # letters first are quicker to find
 _ID_PREFIX = re.compile(r"[:_](?<=[A-Z].)[A-Z]?\d{5,}\b")
 _NEGATIVE = re.compile(r"\b(non|(no|not|never|without|negative|absent|absence|lack)\b)", re.IGNORECASE)
+# A typo that is as near to hyper as to hypo, or to micro as to macro.
+_TORN = re.compile(r"yp(?<=\b[Hh]..)(?:r|e(?!.?r))\w{4}|cro(?:(?<=\b[Mm]...)|(?<=\b[Mm][^aiu]...))")
+_POLAR = re.compile(r"\b(hyper|hypo|m[ai]cro)", re.IGNORECASE)
 
 
 @cache
@@ -34,6 +37,11 @@ def misread(index: Index, text: str, start: np.ndarray, end: np.ndarray, name: n
     # The HP of HP:0001250 abbreviates nothing.
     if codes := [code.start() for code in _ID_PREFIX.finditer(text)]:
         wrong[named] |= np.isin(end[named], codes) & (end[named] - start[named] <= LONGEST_ACRONYM)
+
+    if torn := [match.start() for match in _TORN.finditer(text)]:
+        rows = named[np.searchsorted(torn, start[named]) < np.searchsorted(torn, end[named])]
+        for row, spelling in zip(rows, index.strings("name.text", name[rows]), strict=True):
+            wrong[row] |= bool(_POLAR.search(spelling))
 
     if denied := [(match.start(), match.start(1), match[1]) for match in _NON.finditer(text)]:
         prefix, word = np.array([match[:2] for match in denied]).T

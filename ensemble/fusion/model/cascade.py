@@ -16,7 +16,7 @@ from ensemble.fusion.features.columns import features, table_of
 from ensemble.fusion.features.contest import CONTEST, PLACES, contest
 from ensemble.fusion.features.label_rates import WORD_KEYS, Tallies
 from ensemble.fusion.model.classifiers import Trees, logit
-from ensemble.fusion.model.lists import LISTING, left_out
+from ensemble.fusion.model.lists import LISTING, mend_lists
 from ensemble.fusion.model.network import Network
 from ensemble.fusion.pool import Pool
 from ensemble.members.encoder import shipped_encoder
@@ -92,18 +92,20 @@ class Cascade:
             odds = settled_odds(pool, table, grades, self.tallies, self.trees)
         main, vouched = grades[:, REQUIRED] - grades[:, OPTIONAL], np.zeros(len(pool))
         np.maximum.at(vouched, pool.candidate, pool.hits.details[:, DETAILS.index("assured")])
-        named = self._wanted(pool, odds, main)
+        listed, welded = mend_lists(pool, odds > 0, main > 0)
+        odds[welded] = HOPELESS
+        named = self._wanted(pool, odds, listed)
         vouched[named] = np.maximum(vouched[named], _NAMED)
         main[vouched >= _NAMED] = np.maximum(main, 0)[vouched >= _NAMED]
         odds[vouched > 0] = np.maximum(odds, logit(vouched))[vouched > 0]
         second = [np.diff(self.registry.outputs(table, titles))] if registry else []
         return np.column_stack([odds, main, *second])
 
-    def _wanted(self, pool: Pool, odds: np.ndarray, main: np.ndarray) -> np.ndarray:
+    def _wanted(self, pool: Pool, odds: np.ndarray, listed: np.ndarray) -> np.ndarray:
         """The likeliest concept for an item that is just a name, and every name of a list, but no filler."""
         rows = features(pool, ["whole"])["whole"].nonzero()[0]
         rows = rows[np.lexsort((-odds[rows], pool.document[rows]))]
-        rows = np.append(rows[run_starts(pool.document[rows])], left_out(pool, odds > 0, main > 0))
+        rows = np.append(rows[run_starts(pool.document[rows])], listed)
         return rows[locate(self.filler, pool.tables[WORD_KEYS.name][rows, PAIR]) < 0]
 
     def is_sound(self) -> bool:

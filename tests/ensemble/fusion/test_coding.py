@@ -1,7 +1,7 @@
 """What the shipped combiner gives with no labels, on real forms' vocabulary."""
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ensemble import Ensemble
@@ -53,9 +53,17 @@ def test_no_acronym_opposite_or_compound_is_read_into_plain_words(ncit, text, wo
 
 
 @given(members=st.lists(st.sampled_from(LISTED), min_size=2, max_size=6, unique=True))
+@example(members=["sodium", "heparin"])
+@example(members=["gout", "heparin", "sodium"])
 def test_no_member_of_a_list_is_dropped(ncit, members):
     found = ncit.annotate(f"Anemia, {', '.join(members[1:])} or {members[0]}")
     assert set(members) <= {each.text for each in found}
+
+
+def test_a_comma_may_turn_a_name_round_but_joins_no_list(ncit):
+    assert "pulmonary hypertension" in names(ncit, "Gout, hypertension, pulmonary, asthma")
+    listed = ["Urea", "creatinine", "sodium", "potassium"]
+    assert [each.text for each in ncit.annotate(", ".join(listed))] == listed
 
 
 def test_one_thing_gets_one_code(ncit):

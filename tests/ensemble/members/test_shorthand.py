@@ -111,8 +111,9 @@ def test_the_prefix_of_an_unknown_id_is_no_acronym(tmp_path):
     assert [each.start for each in found] == [14]
 
 
-def test_a_typo_between_two_opposites_is_left(default):
-    assert names(default, "hyprtension") == set()
+@pytest.mark.parametrize("text", ["hyprtension", "hyprthyroidism", "mcrocephaly", "pulmonary hyprtension"])
+def test_a_typo_between_two_opposites_is_left(default, text):
+    assert names(default, text) == set()
 
 
 def test_a_real_word_is_no_typo_and_no_form_of_another():
