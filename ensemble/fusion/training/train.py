@@ -1,6 +1,5 @@
 """Train a combiner on a pool."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -30,7 +29,7 @@ from ensemble.fusion.training.labels import (
     labelled_part,
     memory_of,
 )
-from ensemble.fusion.training.sampling import PoolTooSmall, sample
+from ensemble.fusion.training.sampling import sample
 from ensemble.fusion.training.thresholds import choose_threshold, is_drawn_by_class, sampling_shift, steadied
 from ensemble.members.memory import Memory
 from rysann.arrays import run_starts
@@ -157,13 +156,9 @@ def _check(
 def drawn_labels(
     pool: Pool, labels: Labels, size: int | None, tp_ratio: float | None, seed: int, *, voted_only: bool
 ) -> Labels:
-    if voted_only and PRESETS[pool.setup.preset].cut is None:
-        # A person would judge what the members found. Weaker readings only make up a shortfall.
-        with suppress(PoolTooSmall):
-            places = pool.voted[labels.rows].nonzero()[0]
-            places = places[sample(labels.correct[places], size, tp_ratio, seed)]
-            return Labels(labels.rows[places], labels.correct[places])
-    places = sample(labels.correct, size, tp_ratio, seed)
+    # A person would judge what the members found. Weaker readings only make up a shortfall.
+    spare = ~pool.voted[labels.rows] if voted_only and PRESETS[pool.setup.preset].cut is None else None
+    places = sample(labels.correct, size, tp_ratio, seed, spare)
     return Labels(labels.rows[places], labels.correct[places])
 
 

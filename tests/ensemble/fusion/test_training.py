@@ -209,3 +209,10 @@ def test_no_sample_of_real_questions_halves_or_doubles_the_answers(shared_data):
     usual = decide(pool).accepted.sum()
     for seed in range(20):
         assert usual / 2 < decide(pool, train(pool, size=50, seed=seed)).accepted.sum() < usual * 2
+
+
+@pytest.mark.parametrize("size, ratio, shortfall", [(10, 0.5, 0), (30, 0.4, 8), (40, None, 10)])
+def test_weaker_readings_only_make_up_a_shortfall(size, ratio, shortfall):
+    correct, spare = np.arange(500) < 20, np.arange(500) >= 30
+    drawn = sample(correct, size, ratio, 0, spare)
+    assert len(set(drawn)) == size and spare[drawn].sum() == shortfall
