@@ -9,7 +9,7 @@ from ensemble.fusion.mentions import best_mentions
 from ensemble.fusion.model.classifiers import Linear
 from ensemble.fusion.policy import Decision
 from ensemble.fusion.pool import Pool
-from ensemble.library import search
+from ensemble.library import forms, search
 from ensemble.library.readings import Arrays, read_words
 from ensemble.library.usage import association, usage_arrays
 from ensemble.library.words import compare_names, words_of
@@ -61,13 +61,15 @@ class Evidence:
         self._held, self._numbers, self._asked, self._decision = held, numbers, asked, decision
         pool = decision.pool
         documents = [pool.documents[number] for number in asked.tolist()]
-        pairs = search.near_pairs(held, documents, usable_entries(held, numbers)).lending(held)
+        texts = [document.text for document in documents]
+        pairs = search.near_pairs(held, texts, usable_entries(held, numbers)).lending(held)
         related = np.zeros(len(asked), bool)
         related[pairs.text[pairs.column("blend") >= RELATED]] = True
         odds = alike.output(pairs.table)
         order = np.lexsort((-odds, pairs.text))
         order = order[(run_ranks(pairs.text[order]) < LENDERS) & related[pairs.text[order]]]
         self.pairs = pairs = pairs.take(order)
+        self._kinship = forms.kinship(held, [each.form for each in documents], pairs.text, pairs.entry)
 
         pair, own = codes_of(held, held["coding"][pairs.entry])
         pair, concept = pair[numbers[own] >= 0], numbers[own][numbers[own] >= 0]
@@ -103,7 +105,7 @@ class Evidence:
         best[pairs.text[rank == 0]] = (rank == 0).nonzero()[0]
         sharp, flat = (_shares(np.exp(below / heat), pairs.text) for heat in (1, 3))
         # The votes again, where a lender counts most if its form is named like the question's.
-        kindred = _shares(flat * (pairs.column("form") + 0.05), pairs.text)
+        kindred = _shares(flat * (self._kinship + 0.05), pairs.text)
 
         # Two of an entry's ids may be one concept.
         lent = pair_keys(pairs.text[self._pair], self._lent)
@@ -168,7 +170,6 @@ class Evidence:
             np.bincount(pairs.text[self._pair], flat[self._pair], texts)[text],
             *(pairs.column(name)[top] for name in _SHOWN),
             of_lent(sums[2]),
-            np.bincount(pairs.text, flat * pairs.column("form"), texts)[text],
         ]
         table = np.ascontiguousarray(np.array(columns, np.float32).T)
         return Candidates(self._asked[text], concept, columns[0], entry, table)

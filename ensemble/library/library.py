@@ -114,7 +114,7 @@ class Library:
 
     def _similar(self, documents: Sequence[Document], top: int, lending: bool) -> list[list[Similar]]:
         held, texts = self._arrays, [document.text for document in documents]
-        pairs = search.near_pairs(held, documents, np.ones(len(self), bool), max(top, search.NEAREST))
+        pairs = search.near_pairs(held, texts, np.ones(len(self), bool), max(top, search.NEAREST))
         pairs = pairs.lending(held) if lending else pairs
         score = shipped_calibration().likeness(pairs.table, pairs.column("codes") > 0)
         score[held["wording"][pairs.entry] == _keys([keys_of(text, "")[0] for text in texts])[pairs.text]] = 1

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from ensemble.library import forms, tuning, usage
+from ensemble.library import tuning, usage
 from ensemble.library.readings import NEGATION, NUMBERS, SIDES, STEM, STOP_WORD, Arrays, contrary, read
 from ensemble.library.words import compare_words, words_of
 from ensemble.members.encoder import cosines, unit
 from ensemble.members.meaning import cells
 from rysann.arrays import distinct, kernel, locate, offsets_of, owners, pair_keys, run_offsets, scramble
-from rysann.documents import Document
 
 _KERNEL = ("grams", "grams_asked", "grams_held", "soft_asked", "soft_held", "lost", "gained")
 # The columns that need no codes come first.
@@ -22,7 +21,7 @@ WORDED = (
     *("opening", "asks", "both_ask"),
 )
 _CODED = ("tuned_codes", "tuned_wordings", "codes", "wordings", "reworded", "rivals")
-LIKENESS = (*WORDED, *_CODED, "form", *usage.USAGE)
+LIKENESS = (*WORDED, *_CODED, *usage.USAGE)
 NEAREST = 24  # by each of the two searches
 _PROBES = 12
 _POSTINGS = 12_000  # read for one text, rarest n-grams first, so that time hardly grows with the library
@@ -108,11 +107,9 @@ def _tuned(held: Arrays, asked: Arrays, gram: np.ndarray) -> np.ndarray:
     return unit(asked["sum"] / held["tuned.scale"] + said @ shifts)
 
 
-def near_pairs(
-    held: Arrays, documents: Sequence[Document], usable: np.ndarray, count: int = NEAREST
-) -> Pairs:
-    """Up to twice `count` of the `usable` entries for each document."""
-    asked = read([document.text for document in documents])
+def near_pairs(held: Arrays, texts: Sequence[str], usable: np.ndarray, count: int = NEAREST) -> Pairs:
+    """Up to twice `count` of the `usable` entries for each text."""
+    asked = read(texts)
     gram, bounds = locate(held["posting.key"], asked["gram.key"]), held["posting.offsets"]
     seen = np.where(gram < 0, 0, bounds[gram + 1] - bounds[gram])
     offsets = asked["gram.offsets"]
@@ -145,7 +142,6 @@ def near_pairs(
     column["wordings"][coded], column["reworded"][coded] = np.log(wordings), wordings > 1
     column["codes"][coded] = np.log1p(bounds[coding[coded] + 1] - bounds[coding[coded]])
     column["rivals"][:] = np.log(held["versions"][entry])
-    column["form"][:] = forms.kinship(held, [document.form for document in documents], text, entry)
     column["meaning"][:] = _cosines(asked["vector"], text, held["vector"], entry)
     column["tuned"][:] = _cosines(asked["tuned"], text, held["tuned.entry"], entry)
     column["opening"][:] = asked["opening"][text] == held["opening"][entry]

@@ -52,7 +52,9 @@ def choose(parts: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> Linear
 
 
 def fit(every: Sequence[Trial], check: bool) -> Calibration:
-    near = [search.near_pairs(t.held, t.documents, np.ones(len(t.library), bool)) for t in every]
+    near = [
+        search.near_pairs(t.held, [d.text for d in t.documents], np.ones(len(t.library), bool)) for t in every
+    ]
     overlaps = [trial.overlap(pairs) for trial, pairs in zip(every, near, strict=True)]
     large = [number for number, trial in enumerate(every) if len(trial.library) >= LARGE]
     alike = choose([(near[at].table, near[at].text, overlaps[at]) for at in large])

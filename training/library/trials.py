@@ -85,7 +85,7 @@ def _rewordings(whole: Sequence[Document], random: np.random.Generator) -> Itera
     for size in (10, 30, 60, 200):
         asked = _some(reworded, size, random)
         codings = {document.concepts for document in asked}
-        pairs = search.near_pairs(held, asked, np.ones(len(large), bool))
+        pairs = search.near_pairs(held, [d.text for d in asked], np.ones(len(large), bool))
         order = np.lexsort((-pairs.column("blend"), pairs.text))
         near = strings(held, "id", pairs.entry[order[run_ranks(pairs.text[order]) < 2]])
         siblings = [by_id[id] for id in near if by_id[id].concepts not in codings]

@@ -67,15 +67,19 @@ def test_a_rewording_borrows_with_a_probability(vocabulary):
     assert 0.3 < found.score < 1
 
 
-@pytest.mark.parametrize("form", ["Cardiology", "Oncology"])
-def test_a_question_from_a_form_of_the_same_name_is_nearer(form):
+@pytest.mark.parametrize("form, id", [("Cardiology", "X:6"), ("Oncology", "X:1")])
+def test_a_question_from_a_form_of_the_same_name_lends_more(vocabulary, form, id):
     known = [
         Document("Cardiology", SMOKING, concepts="X:6", form="Cardiology"),
-        Document("Oncology", SMOKING, concepts="X:1", form="Oncology"),
+        Document("Oncology", "How many cigarettes are smoked per day?", concepts="X:1", form="Oncology"),
     ]
-    asked = Document("q", "Number of cigarettes that you smoke per day", form=f"{form} follow-up")
-    first, second = Library(known).similar(asked)
-    assert first.library_id == form and first.score > second.score
+    ensemble = Ensemble(vocabulary, library=known, threshold=0.01)
+
+    def score(name):
+        asked = Document("q", "Number of cigarettes that you smoke per day", form=name)
+        return {each.concept_id: each.score for each in ensemble.annotate(asked)}[id]
+
+    assert score(f"{form} follow-up") > score(({"Cardiology", "Oncology"} - {form}).pop())
 
 
 def test_a_neighbour_does_not_lend_what_the_question_changed(coded):
