@@ -9,7 +9,7 @@ from lxml import etree
 from rysann.documents import ATTRIBUTES, Annotation, Document, question_of
 from rysann.errors import InputError
 from rysann.formats.corpora.records import dumps
-from rysann.formats.corpora.standoff import Span, Standoff, corpus_document
+from rysann.formats.corpora.standoff import Span, Standoff, corpus_document, tell_misfits
 from rysann.formats.reading import Entries, Options, split_ids
 from rysann.formats.source import Source
 from rysann.formats.syntax.json_text import ShapeError, objects, parse_json
@@ -34,14 +34,16 @@ class Passage(NamedTuple):
 def read(source: Source, options: Options) -> Entries:
     parts = (part for _, node in _nodes(source) for part in _parts(node))
     labelled = not OURS.search(source.head) and any(part.get("annotations") for part in parts)
+    misfits: list[tuple[str, Standoff]] = []
     for line, node in _nodes(source):
         try:
-            document = _document(node, labelled)
+            document = _document(node, labelled, misfits)
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
             reason = f"{error} is missing" if isinstance(error, KeyError) else error
             options.skip(InputError(f"BioC document {node.get('id')}: {reason}", source.path, line))
         else:
             yield line, document
+    tell_misfits(source, misfits)
 
 
 def _nodes(source: Source) -> Iterator[tuple[int | None, Node]]:
@@ -114,13 +116,15 @@ def _standoff(found: Node) -> Standoff:
     )
 
 
-def _document(node: Node, labelled: bool) -> Document:
+def _document(node: Node, labelled: bool, misfits: list[tuple[str, Standoff]]) -> Document:
     doc_id, text, marked = parse(node)
     if not doc_id:
         raise KeyError("its id")
     mentions = []
     for passage, found in marked:
         span = _span(found, passage, text)
+        if not found.fits(text, span):
+            misfits.append((doc_id, found))
         mentions += [found.placed(doc_id, text, span, concept_id) for concept_id in split_ids(found.ids)]
     return corpus_document(doc_id, text, mentions, labelled)
 

@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
 from rysann.files import read_bytes, replacing, replacing_folder
-from rysann.formats.corpora.standoff import Span, Standoff, corpus_document
+from rysann.formats.corpora.standoff import Standoff, corpus_document
 from rysann.formats.reading import Entries, Options
 from rysann.formats.source import Source
 from rysann.formats.syntax.values import one_line
@@ -90,24 +90,18 @@ def read(source: Source, options: Options) -> Entries:
     marks = options.open(source.path.with_suffix(".ann"))
     doc_id, text = unquote(source.stem), options.open(source.path.with_suffix(".txt")).text()
     bounds, folded, mentions = list(parse(marks)), [], []
-    if not all(_fits(bound.standoff, text, bound.standoff.extent()) for bound in bounds):
+    if not all(bound.standoff.fits(text, bound.standoff.extent()) for bound in bounds):
         # The offsets may count a CRLF as one character, as after a checkout on Windows.
         folded = [ending.start() - number for number, ending in enumerate(re.finditer("\r\n", text))]
     for line, found, references, _ in bounds:
         if span := found.extent():
             start, end = (offset + bisect_left(folded, offset) for offset in span)
             span = start, end
-            if not start <= end <= len(text) or not _fits(found, text, span):
+            if not start <= end <= len(text) or not found.fits(text, span):
                 message = f"the text does not have {found.text or found.types[0]!r} at {start}..{end}"
                 raise marks.error(f"{message}; was it changed?", line)
         mentions += [found._replace(name=name).placed(doc_id, text, span, id) for id, name in references]
     yield None, corpus_document(doc_id, text, mentions, labelled=not is_ours(source.path.parent))
-
-
-def _fits(found: Standoff, text: str, span: Span | None) -> bool:
-    """The text of a discontinuous mention is not reliably that of its parts."""
-    said = found.text.split()
-    return not (span and said) or len(found.parts) > 1 or said == text[slice(*span)].split()
 
 
 def write_folder(path: Path, results: Iterable[tuple[Document, Sequence[Annotation]]]) -> None:

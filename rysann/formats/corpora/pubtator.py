@@ -6,7 +6,7 @@ from typing import NamedTuple, TextIO
 
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
-from rysann.formats.corpora.standoff import Standoff, corpus_document
+from rysann.formats.corpora.standoff import Standoff, corpus_document, tell_misfits
 from rysann.formats.reading import Entries, Options, split_ids
 from rysann.formats.source import Source
 from rysann.formats.syntax.values import one_line
@@ -42,13 +42,15 @@ def read(source: Source, options: Options) -> Entries:
     # In a corpus with mentions, a document without any is known to have none. People give no scores.
     rows = filter(None, map(MENTION.match, source.lines()))
     labelled = any(not SCORE.fullmatch((row[7] or "").strip()) for row in rows)
+    misfits: list[tuple[str, Standoff]] = []
     for block in _blocks(source):
         try:
-            document = _document(block, source, labelled)
+            document = _document(block, source, labelled, misfits)
         except InputError as error:
             options.skip(error)
         else:
             yield block[0][0], document
+    tell_misfits(source, misfits)
 
 
 def _blocks(source: Source) -> Iterator[list[tuple[int, str]]]:
@@ -64,7 +66,9 @@ def _blocks(source: Source) -> Iterator[list[tuple[int, str]]]:
         yield block
 
 
-def _document(block: list[tuple[int, str]], source: Source, labelled: bool) -> Document:
+def _document(
+    block: list[tuple[int, str]], source: Source, labelled: bool, misfits: list[tuple[str, Standoff]]
+) -> Document:
     first, entries = block[0][0], parse(block, source)
     _, doc_id, title = next(entries, (first, "", None))
     if not (isinstance(title, Passage) and title.is_title):
@@ -90,6 +94,8 @@ def _document(block: list[tuple[int, str]], source: Source, labelled: bool) -> D
         if (span := found.extent()) and not span[0] <= span[1] <= len(text):
             message = f"the span {span[0]}..{span[1]} lies outside document {doc_id} ({len(text)} characters)"
             raise source.error(message, number)
+        if not found.fits(text, span):
+            misfits.append((doc_id, found))
         mentions += [found.placed(doc_id, text, span, concept_id) for concept_id in split_ids(found.ids)]
     return corpus_document(doc_id, text, mentions, labelled)
 

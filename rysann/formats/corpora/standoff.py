@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rysann.documents import Annotation, Document
+from rysann.formats.reading import counted
+from rysann.formats.source import Source
 
 Span = tuple[int, int]
 
@@ -29,6 +31,11 @@ class Standoff(NamedTuple):
         """From the first start to the last end."""
         return (min(p[0] for p in self.parts), max(p[1] for p in self.parts)) if self.parts else None
 
+    def fits(self, text: str, span: Span | None) -> bool:
+        """The text of a discontinuous mention is not reliably that of its parts."""
+        said = self.text.split()
+        return not (span and said) or len(self.parts) > 1 or said == text[slice(*span)].split()
+
     def placed(self, doc_id: str, text: str, span: Span | None, concept_id: str) -> Annotation:
         start, end = span or (None, None)
         covered = text[start:end] if span else ""
@@ -41,3 +48,13 @@ class Standoff(NamedTuple):
 def corpus_document(doc_id: str, text: str, mentions: Sequence[Annotation], labelled: bool) -> Document:
     concepts = frozenset(mention.concept_id for mention in mentions) if labelled else None
     return Document(doc_id, text, concepts=concepts, mentions=tuple(mentions))
+
+
+def tell_misfits(source: Source, misfits: Sequence[tuple[str, Standoff]]) -> None:
+    """Published corpora have a few mentions that do not fit, so they are kept. Each has its document's id."""
+    if misfits:
+        doc_id, first = misfits[0]
+        source.tell(
+            f"the text differs at the offsets of {counted(len(misfits), 'mention')}, "
+            f"first {first.text[:80]!r} in document {doc_id}; concepts and offsets are kept as written"
+        )

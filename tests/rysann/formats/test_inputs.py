@@ -92,6 +92,22 @@ def test_bioc_offsets(save, offset):
     assert (document.text, document.mentions[0][1:5]) == ("The title\nβ gout.", (12, 16, "gout", "C1"))
 
 
+def one_mention(name, start):
+    text = "Sjögren and gout, at rest."
+    if name == "a.pubtator":
+        return f"7|t|{text}\n7|a|\n7\t{start}\t{start + 4}\tgout\tDisease\tC1\n"
+    found = {"infons": {"cui": "C1"}, "text": "gout", "locations": [{"offset": start, "length": 4}]}
+    return json.dumps({"documents": [{"id": 7, "passages": [{"text": text, "annotations": [found]}]}]})
+
+
+@pytest.mark.parametrize("name", ["a.pubtator", "a.json"])
+def test_a_mention_that_misses_its_text_is_kept_and_told(save, caplog, name):
+    assert read_documents(save(name, one_mention(name, 12)))[0].mentions[0].text == "gout"
+    assert not caplog.text
+    assert read_documents(save(name, one_mention(name, 11)))[0].concepts == {"C1"}
+    assert caplog.text.count("1 mention, first 'gout' in document 7") == 1
+
+
 def test_an_array_under_the_name_of_json_lines(save):
     path = save("a.jsonl", json.dumps([{"id": "a", "text": "fever"}, "cough"], indent=2))
     assert read_documents(path) == [Document("a", "fever"), Document("2", "cough")]
