@@ -22,6 +22,9 @@ def to_frame(rows: Iterable[Any], library: str = "polars") -> Any:
     types = _ANNOTATION_TYPES if not rows or isinstance(rows[0], Annotation) else {}
     names = dict.fromkeys(name for record in records for name in record) or _ANNOTATION_COLUMNS
     columns = {name: [record.get(name) for record in records] for name in names}
+    if types and not any(columns["question"]):
+        # Callers who passed bare texts join the frame to their own table, which has these names.
+        del columns["form"], columns["question"]
     if library == "pandas":
         import pandas
 

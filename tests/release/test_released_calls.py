@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from rysann import Annotation
+from ensemble import to_frame
+from rysann import Annotation, Annotator, Document
 from tests.test_public_api import MODULES, options
 
 RELEASED = Path(__file__).with_name("public_api.txt").read_text("utf-8").splitlines()
@@ -61,3 +62,13 @@ def test_the_released_options_and_their_defaults():
 
 def test_an_annotation_unpacks_into_14_items():
     assert tuple(Annotation(*range(14))) == tuple(range(14))
+
+
+def test_a_frame_of_annotations_joins_the_callers_table_of_questions():
+    pandas = pytest.importorskip("pandas")
+    table = pandas.DataFrame({"item_id": ["q1"], "form": ["Visit"], "question": ["Any asthma?"]})
+    found = Annotator().annotate([Document(row.item_id, row.question) for row in table.itertuples()])
+    joined = table.merge(to_frame(found, "pandas"), left_on="item_id", right_on="doc_id")
+    assert joined[["form", "question", "concept_id"]].to_numpy().tolist() == [
+        ["Visit", "Any asthma?", "HP:0002099"]
+    ]
