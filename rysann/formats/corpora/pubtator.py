@@ -83,7 +83,7 @@ def _document(
             abstract = "\n" + found.text
 
     def misplaced(text: str) -> int:
-        return sum(text[slice(*at)].split() != m.text.split() for _, m in marked if m.text for at in m.parts)
+        return sum(not found.fits(text, found.extent()) for _, found in marked)
 
     # Offsets may or may not count spaces at the title's end; an editor can have added them.
     text = min(title.text + abstract, title.text.rstrip() + abstract, key=misplaced)
