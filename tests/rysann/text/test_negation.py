@@ -28,6 +28,17 @@ Neither [rash] nor [itch]
 He doesn't have [diabetes]
 He doesn’t have [diabetes]
 Must not have had [radiotherapy] within 4 weeks
+Must not be [pregnant] and must attend every {visit}
+Men who are not [sterile] should use {contraception}
+Is not [nursing] and agrees to use {contraception}
+Has no [pacemaker] and can undergo {MRI}
+No [surgery], regardless of {age}
+Must use {contraception} or must not otherwise be [fertile]
+No patient should have [diabetes]
+No [fever], nor should there be a [rash]
+None of the following must be present: [ascites], [jaundice]
+[Metastases] must be absent.
+[Toxicity] should have resolved by day 1
 Never had [measles]
 Absence of [metastases]
 Free of [infection]
