@@ -13,7 +13,16 @@ import numpy as np
 from usearch.index import Index
 
 from ensemble.vectors.encoder import shipped_encoder
-from ensemble.vectors.ivf_index import SAMPLED_A_CELL, cell_count, k_means, nearest_centres, search
+from ensemble.vectors.ivf_index import (
+    SAMPLED_A_CELL,
+    Cells,
+    cell_count,
+    k_means,
+    nearest_centres,
+    one_cell,
+    search,
+    signs_of,
+)
 from rysann.arrays import offsets_of
 from rysann.vocabulary.vocabulary import index_of
 from training.datasets import SETS
@@ -30,7 +39,8 @@ def ours(vectors: np.ndarray, path: Path) -> Search:
     order, offsets = cell.argsort(kind="stable"), offsets_of(np.bincount(cell, minlength=cells))
     np.save(path, vectors[order])
     mapped = np.asarray(np.load(path, mmap_mode="r"))
-    return lambda queries: order[search(queries, centres, offsets, mapped, K, PROBES)]
+    index = one_cell(centres), Cells(offsets, mapped, signs_of(mapped))
+    return lambda queries: order[search(queries, *index, K, PROBES)]
 
 
 def with_usearch(vectors: np.ndarray, path: Path, effort: int) -> Search:

@@ -38,7 +38,7 @@ from rysann.vocabulary.vocabulary import Vocabulary
 log = logging.getLogger("rysann")
 
 # Raise this when the same files give another index, so that cached ones are built again.
-LIBRARY_FORMAT = 12
+LIBRARY_FORMAT = 13
 MOST_SIMILAR = 100
 _PRECEDENT = "precedent."  # begins the names of the arrays of its store
 _CHARACTERS_AT_ONCE = 50_000

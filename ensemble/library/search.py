@@ -91,6 +91,7 @@ def build(texts: Sequence[str], coding: np.ndarray, labels: sparse.csr_array) ->
         "cell.centre": centres,
         "cell.offsets": offsets_of(np.bincount(cell, minlength=count)),
         "cell.vector": vectors[grouped],
+        "cell.signs": ivf_index.signs_of(vectors[grouped]),
         "cell.entry": grouped,
     }
 
@@ -125,9 +126,10 @@ def near_pairs(
     rarest = np.lexsort((seen, owners(offsets)))
     postings = (bounds, library_index["posting.entry"], library_index["posting.weight"])
     worded = _by_grams(offsets, gram[rarest], weight[rarest], *postings, usable, count)
-    groups = (library_index["cell.centre"], library_index["cell.offsets"], library_index["cell.vector"])
+    centres = ivf_index.one_cell(library_index["cell.centre"])
+    cells = ivf_index.Cells(*(library_index[f"cell.{part}"] for part in ("offsets", "vector", "signs")))
     asked["tuned"] = _tuned(library_index, asked, gram)
-    places = ivf_index.search(asked["tuned"], *groups, count, min(_PROBES, len(groups[0])))
+    places = ivf_index.search(asked["tuned"], centres, cells, count, min(_PROBES, len(centres.vectors)))
     found = np.hstack([worded, np.where(places < 0, -1, library_index["cell.entry"][places])])
     found = found if also is None else np.column_stack([found, also])
     kept = (found >= 0) & usable[found]

@@ -14,8 +14,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ensemble.vectors import ivf_index
 from ensemble.vectors.encoder import LENGTH, Encoder, cosines, shipped_encoder, unit
-from ensemble.vectors.ivf_index import SAMPLED_A_CELL, cell_count, k_means, nearest_centres, search
 from rysann.arrays import offsets_of, scramble
 from rysann.caches import cache_path, clear_unused
 from rysann.errors import InputError
@@ -27,7 +27,7 @@ from rysann.vocabulary.store import EmbeddedStore, Store, write_index
 log = logging.getLogger("rysann")
 
 # Raise this when the same names and table give another file, so that cached ones are made again.
-VECTORS_FORMAT = 1
+VECTORS_FORMAT = 2
 _PROBES = 10
 _NEAR_CELL = 0.42  # of the cosine that a name usually has with the centre of its own cell
 _NAMES_AT_ONCE = 1 << 14
@@ -41,12 +41,11 @@ class NameVectors:
     """Names are known by their rows in the index's "name.text" and "name.facts"."""
 
     def __init__(self, arrays: Arrays, dimensions: int):
-        self._vectors, self._centres = (
-            arrays[part].reshape(-1, dimensions) for part in ("vectors", "centres")
-        )
-        self._offsets, self._name, self._place = arrays["offsets"], arrays["name"], arrays["place"]
+        self._vectors, centres = (arrays[part].reshape(-1, dimensions) for part in ("vectors", "centres"))
+        self._cells = ivf_index.Cells(arrays["offsets"], self._vectors, arrays["signs"].reshape(2, -1))
+        self._centres, self._name, self._place = ivf_index.one_cell(centres), arrays["name"], arrays["place"]
         some = np.linspace(0, len(self._vectors) - 1, _SAMPLES).astype(np.int64)
-        own = self._centres[self._offsets.searchsorted(some, "right") - 1].astype(np.int32)
+        own = centres[self._cells.offsets.searchsorted(some, "right") - 1].astype(np.int32)
         self._near_cell = _NEAR_CELL * float((own * self._vectors[some]).sum(axis=1).mean()) / LENGTH**2
 
     def of(self, names: np.ndarray) -> np.ndarray:
@@ -69,15 +68,16 @@ class NameVectors:
 
         It is quicker than `nearest`, since it passes over the cells that are far from a query.
         """
-        near_cell = self._near_cell if len(self._centres) > _PROBES else -1
+        near_cell = self._near_cell if len(self._centres.vectors) > _PROBES else -1
         places = self._search(queries, k, 1, int(least * LENGTH**2), int(near_cell * LENGTH**2))
         return (places >= 0).nonzero()[0], self._name[places[places >= 0]]
 
     def _search(self, queries: np.ndarray, k: int, effort: float, *floors: int) -> np.ndarray:
         if k < 1 or queries.dtype != np.int8 or queries.shape[1:] != self._vectors.shape[1:]:
             raise ValueError("a search needs unit vectors of the encoder, and k of at least 1")
-        probes = int(min(max(1, effort * _PROBES), len(self._centres)))
-        return search(queries, self._centres, self._offsets, self._vectors, k, probes, *floors)
+        probes = int(min(max(1, effort * _PROBES), len(self._centres.vectors)))
+        slack = effort * ivf_index.SLACK
+        return ivf_index.search(queries, self._centres, self._cells, k, probes, slack, *floors)
 
 
 _opened: WeakKeyDictionary[Index, NameVectors] = WeakKeyDictionary()
@@ -160,16 +160,23 @@ def _build(index: Index, encoder: Encoder, folder: Path) -> Arrays:
     vectors, grouped = (_room(count, encoder.dimensions, folder) for _ in range(2))
     for names in track(batches, "Encoding names"):
         vectors[names] = _encoded(index, encoder, names)
-    cells = cell_count(count)
-    centres = k_means(vectors[scramble(np.arange(count)).argsort()[: cells * SAMPLED_A_CELL]], cells)
+    cells = ivf_index.cell_count(count)
+    sample = scramble(np.arange(count)).argsort()[: cells * ivf_index.SAMPLED_A_CELL]
+    centres = ivf_index.k_means(vectors[sample], cells)
     cell = np.concatenate(
-        [nearest_centres(vectors[names], centres) for names in track(batches, "Grouping names")]
+        [ivf_index.nearest_centres(vectors[names], centres) for names in track(batches, "Grouping names")]
     )
     name, place = cell.argsort(kind="stable").astype(np.int32), np.empty(count, np.int32)
     for places in batches:
         grouped[places], place[name[places]] = vectors[name[places]], places
-    offsets = offsets_of(np.bincount(cell, minlength=cells))
-    return {"vectors": grouped, "centres": centres, "offsets": offsets, "name": name, "place": place}
+    return {
+        "vectors": grouped,
+        "signs": np.hstack([ivf_index.signs_of(grouped[places]) for places in batches]),
+        "centres": centres,
+        "offsets": offsets_of(np.bincount(cell, minlength=cells)),
+        "name": name,
+        "place": place,
+    }
 
 
 def _encoded(index: Index, encoder: Encoder, names: np.ndarray) -> np.ndarray:

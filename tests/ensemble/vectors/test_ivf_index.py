@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from ensemble.vectors.ivf_index import DIMENSIONS, search
+from ensemble.vectors.encoder import unit
+from ensemble.vectors.ivf_index import DIMENSIONS, Cells, one_cell, search, signs_of
 
 
 @pytest.mark.parametrize("count", [1, 23])
@@ -16,4 +17,14 @@ def test_reading_every_cell_finds_the_greatest_products(count):
     products = queries.astype(int) @ vectors.T.astype(int)
     expected = (-products).argsort(axis=1, kind="stable")[:, :6]
     expected[np.take_along_axis(products, expected, 1) <= least] = -1
-    assert search(queries, centres, offsets, vectors, 6, 5, least).tolist() == expected.tolist()
+    cells = Cells(offsets, vectors, signs_of(vectors))
+    assert search(queries, one_cell(centres), cells, 6, 5, np.inf, least).tolist() == expected.tolist()
+
+
+def test_comparing_signs_first_loses_few_near_vectors():
+    random = np.random.default_rng(0)
+    vectors = unit(random.normal(size=(2000, DIMENSIONS)))
+    queries = unit(vectors[:300] + random.normal(scale=10, size=(300, DIMENSIONS)))  # a cosine of 0.75
+    cells = Cells(np.arange(0, 2001, 200), vectors, signs_of(vectors))
+    found = search(queries, one_cell(vectors[::200]), cells, 1, 10, least=10_000)
+    assert (found[:, 0] == np.arange(300)).mean() > 0.98
