@@ -1,44 +1,20 @@
 """Matches that are wrong whichever member makes them: a word taken for an acronym, or for its opposite."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from ensemble.features.candidates import Block, Candidates, tabulated
-from ensemble.members.batch import Batch
-from ensemble.members.hits import Hits
 from ensemble.members.spelling import everyday_words, unclear_stems
-from ensemble.rules.rule import Graded
+from ensemble.rules.rule import Graded, Matches
 from ensemble.vectors.encoder import shipped_encoder
 from rysann.arrays import locate
-from rysann.text.context.reader import ContextReader
-from rysann.text.tokens import LONGEST_ACRONYM, Tokens
-from rysann.vocabulary.index import Index
+from rysann.text.tokens import LONGEST_ACRONYM
 
 # Letters first are quicker to find.
 _NON = re.compile(r"[Nn][Oo][Nn](?<!\w...)[-\u2010\u2011 ]?([^\W\d_]{3,})")
 _ID_PREFIX = re.compile(r"[:_](?<=[A-Z].)[A-Z]?\d{5,}\b")
 _REJECTED = 0.001  # a probability
-
-
-@dataclass(frozen=True)
-class Matches:
-    """Each matches tokens.text[start:end] with a name of the index."""
-
-    index: Index
-    context: ContextReader
-    tokens: Tokens
-    start: np.ndarray
-    end: np.ndarray
-    name: np.ndarray
-
-    def spellings(self, rows: np.ndarray) -> list[str]:
-        return self.index.strings("name.text", self.name[rows])
-
-
-Misreading = Callable[[Matches], np.ndarray]
 
 
 def everyday_word_as_acronym(matches: Matches) -> np.ndarray:
@@ -70,6 +46,8 @@ def unclear_typo(matches: Matches) -> np.ndarray:
         return wrong
     rivals = unclear_stems([tokens.words[word].casefold() for word in typos], index)
     rivals_of = {word: stems for word, stems in zip(typos, rivals, strict=True) if stems}
+    if not rivals_of:
+        return wrong
 
     unclear = np.isin(tokens.word, list(rivals_of)).nonzero()[0]
     first, last = (tokens.start[unclear].searchsorted(at) for at in (matches.start, matches.end))
@@ -100,18 +78,6 @@ def lost_non(matches: Matches) -> np.ndarray:
         has_the_word = re.search(rf"\b{re.escape(found[1][:5])}", spelling, re.IGNORECASE)
         wrong[row] = bool(leaves_prefix_out or has_the_word) and not (is_denial or _NON.search(spelling))
     return wrong
-
-
-def on_hits(misreading: Misreading) -> Callable[[Batch, Hits], np.ndarray]:
-    def finds(batch: Batch, hits: Hits) -> np.ndarray:
-        tokens, named = batch.analysis[0].tokens, hits.name >= 0
-        origin = tokens.origins[hits.document[named]]
-        places = origin + hits.start[named], origin + hits.end[named]
-        wrong = np.zeros(len(hits), bool)
-        wrong[named] = misreading(Matches(batch.index, batch.core.context, tokens, *places, hits.name[named]))
-        return wrong
-
-    return finds
 
 
 def _misread(candidates: Candidates) -> dict[str, np.ndarray]:

@@ -4,9 +4,8 @@ import re
 
 import numpy as np
 
-from ensemble.members.batch import Batch
-from ensemble.members.hits import Hits
 from ensemble.members.windows import tokens_among
+from ensemble.rules.rule import Matches
 from rysann.arrays import ranges
 from rysann.text.context.triggers import NEGATED
 
@@ -22,20 +21,19 @@ _DEPARTURE = re.compile(
 _REACH = 30  # characters between the word and a mention
 
 
-def called_normal(batch: Batch, hits: Hits) -> np.ndarray:
-    """Which hits have a name that tells of a fault, where their words are only called normal."""
-    normal, tokens = np.zeros(len(hits), bool), batch.analysis[0].tokens
+def called_normal(matches: Matches) -> np.ndarray:
+    """Which matches have a name that tells of a fault, where their words are only called normal."""
+    tokens, start, end = matches.tokens, matches.start, matches.end
+    normal = np.zeros(len(start), bool)
     cues = tokens_among(tokens, _CUES).nonzero()[0]
     if not len(cues):
         return normal
-    cues = cues[batch.core.context.of_tokens(tokens, cues, cues + 1) & NEGATED == 0]
+    cues = cues[matches.context.of_tokens(tokens, cues, cues + 1) & NEGATED == 0]
     begin, stop = tokens.start[cues], tokens.end[cues]
 
-    origin = tokens.origins[hits.document]
-    start, end = origin + hits.start, origin + hits.end
     offsets, near = ranges(stop.searchsorted(start - _REACH), begin.searchsorted(end + _REACH))
-    rows = ((np.diff(offsets) > 0) & (hits.name >= 0)).nonzero()[0]
-    for row, spelling in zip(rows.tolist(), batch.index.strings("name.text", hits.name[rows]), strict=True):
+    rows = np.diff(offsets).nonzero()[0]
+    for row, spelling in zip(rows.tolist(), matches.spellings(rows), strict=True):
         if _DEPARTURE.search(spelling) and not _NORMAL.search(spelling):
             for cue in near[offsets[row] : offsets[row + 1]].tolist():
                 around = tokens.text[min(start[row], begin[cue]) : max(end[row], stop[cue])]

@@ -4,54 +4,44 @@ import re
 
 import numpy as np
 
-from ensemble.members.batch import Batch
-from ensemble.members.hits import Hits
-from rysann.text.quantities import Span, measure_spans
+from ensemble.rules.rule import Matches
+from rysann.text.quantities import measure_spans
 
 _SIGN = re.compile(r"[<>≤≥=]")
 _ITEM_NUMBER = re.compile(r"^[ \t(]*(\d{1,3})[.)]?[ \t]+(?=\w)", re.MULTILINE)
 
 
-def takes_unit_or_value(batch: Batch, hits: Hits) -> np.ndarray:
+def takes_unit_or_value(matches: Matches) -> np.ndarray:
     """A unit is no concept, and the 2 of "ALT ≤ 2.5" belongs to no name. "Haloperidol 0.5 mg" may."""
-    tokens = batch.analysis[0].tokens
+    wrong = np.zeros(len(matches.name), bool)
     spans = [
-        Span(origin + span.start, origin + span.end, span.kind)
-        for item, origin in zip(batch.documents, tokens.origins.tolist(), strict=False)
-        for span in measure_spans(item.text)
+        (origin + span.start, origin + span.end)
+        for origin, text in matches.texts()
+        for span in measure_spans(text)
     ]
-    wrong = np.zeros(len(hits), bool)
-    origin = tokens.origins[hits.document]
-    start, end = origin + hits.start, origin + hits.end
-    first = np.searchsorted([span.end for span in spans], start, "right")
-    last = np.searchsorted([span.start for span in spans], end)
-    rows = ((first < last) & (hits.name >= 0)).nonzero()[0]
-    touched = [spans[a:b] for a, b in zip(first[rows].tolist(), last[rows].tolist(), strict=True)]
-    names = batch.index.strings("name.text", hits.name[rows])
-    matches = zip(start[rows].tolist(), end[rows].tolist(), touched, names, strict=True)
-    wrong[rows] = [_is_misread(tokens.text, *match) for match in matches]
+    if not spans:
+        return wrong
+    starts, ends = np.array(spans).T
+    first, last = ends.searchsorted(matches.start, "right"), starts.searchsorted(matches.end)
+    rows = (first < last).nonzero()[0]
+    start, end = matches.start[rows], matches.end[rows]
+    measures_start, measures_end, count = starts[first[rows]], ends[last[rows] - 1], (last - first)[rows]
+    is_only_a_measure = (measures_start <= start) & (end <= measures_end) & (count <= 2)
+    cuts_one = (measures_start < start) | (end < measures_end)
+    wrong[rows] = is_only_a_measure | cuts_one
+
+    signs = np.array([sign.start() for sign in _SIGN.finditer(matches.tokens.text)], np.int64)
+    crossing = rows[signs.searchsorted(start) < signs.searchsorted(end)]
+    wrong[crossing] |= np.array([not _SIGN.search(name) for name in matches.spellings(crossing)], bool)
     return wrong
 
 
-def _is_misread(text: str, start: int, end: int, touched: list[Span], name: str) -> bool:
-    is_only_a_measure = touched[0].start <= start and end <= touched[-1].end and len(touched) <= 2
-    cuts_one = touched[0].start < start or end < touched[-1].end
-    crosses_a_sign = _SIGN.search(text, start, end) and not _SIGN.search(name)
-    return bool(is_only_a_measure or cuts_one or crosses_a_sign)
-
-
-def takes_item_number(batch: Batch, hits: Hits) -> np.ndarray:
+def takes_item_number(matches: Matches) -> np.ndarray:
     """In a numbered list, "2 Diabetes" is no diabetes of type 2. A name may itself open with a number."""
-    tokens = batch.analysis[0].tokens
-    numbers = [
-        origin + start
-        for item, origin in zip(batch.documents, tokens.origins.tolist(), strict=False)
-        for start in _item_numbers(item.text)
-    ]
-    wrong, origin = np.zeros(len(hits), bool), tokens.origins[hits.document]
-    covers = np.searchsorted(numbers, origin + hits.start) < np.searchsorted(numbers, origin + hits.end)
-    rows = (covers & (hits.name >= 0)).nonzero()[0]
-    wrong[rows] = [not name[0].isdigit() for name in batch.index.strings("name.text", hits.name[rows])]
+    wrong = np.zeros(len(matches.name), bool)
+    if numbers := [origin + start for origin, text in matches.texts() for start in _item_numbers(text)]:
+        rows = (np.searchsorted(numbers, matches.start) < np.searchsorted(numbers, matches.end)).nonzero()[0]
+        wrong[rows] = [not name[0].isdigit() for name in matches.spellings(rows)]
     return wrong
 
 

@@ -1,7 +1,8 @@
 """The two kinds of rule: one corrects the members' matches, and the other changes probabilities."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,30 @@ from ensemble.members.batch import Batch
 from ensemble.members.hits import Hits
 from ensemble.members.registry import traits_of
 from ensemble.pool import Pool
+from rysann.annotator import names_for
+from rysann.text.context.reader import ContextReader
+from rysann.text.tokens import Tokens
+from rysann.vocabulary.index import Index
+
+
+@dataclass(frozen=True)
+class Matches:
+    """Each matches tokens.text[start:end] with a name of the index."""
+
+    index: Index
+    context: ContextReader
+    tokens: Tokens
+    start: np.ndarray
+    end: np.ndarray
+    name: np.ndarray
+
+    def spellings(self, rows: np.ndarray) -> list[str]:
+        return names_for(self.index, self.name[rows]) if len(rows) else []
+
+    def texts(self) -> Iterator[tuple[int, str]]:
+        """Each document's text, after the place where it starts."""
+        for origin, following in pairwise(self.tokens.origins.tolist()):
+            yield origin, self.tokens.text[origin : following - 1]
 
 
 @dataclass(frozen=True)
@@ -20,7 +45,7 @@ class MatchRule:
     """
 
     name: str
-    finds: Callable[[Batch, Hits], np.ndarray]
+    finds: Callable[[Matches], np.ndarray]
     loose_only: bool = False
     negates: bool = False
 
@@ -51,19 +76,24 @@ class Graded(NamedTuple):
 
 def apply_match_rules(rules: Rules, batch: Batch, hits: Hits, members: Sequence[str]) -> Hits:
     """`members` has the names that the hits' member numbers stand for."""
+    match_rules = [rule for rule in rules if isinstance(rule, MatchRule)]
     is_built_in = np.array([traits_of(name).graded for name in members], bool)
-    is_loose = np.array([not traits_of(name).leads for name in members], bool)
-    for rule in rules:
-        if isinstance(rule, MatchRule):
-            checked = (is_built_in & is_loose) if rule.loose_only else is_built_in
-            if not checked.any():
-                continue
-            wrong = checked[hits.member] & (hits.name >= 0) & rule.finds(batch, hits)
-            if rule.negates:
-                hits = replace(hits, negated=np.where(wrong, np.int8(1), hits.negated))
-            elif wrong.any():
-                hits = hits[~wrong]
-    return hits
+    rows = (is_built_in[hits.member] & (hits.name >= 0)).nonzero()[0]
+    if not (match_rules and len(rows)):
+        return hits
+    tokens = batch.analysis[0].tokens
+    origin = tokens.origins[hits.document[rows]]
+    places = origin + hits.start[rows], origin + hits.end[rows]
+    matches = Matches(batch.index, batch.core.context, tokens, *places, hits.name[rows])
+    is_loose = np.array([not traits_of(name).leads for name in members], bool)[hits.member[rows]]
+    kept, negated = np.ones(len(hits), bool), hits.negated.copy()
+    for rule in match_rules:
+        wrong = rows[rule.finds(matches) & is_loose if rule.loose_only else rule.finds(matches)]
+        if rule.negates:
+            negated[wrong] = 1
+        else:
+            kept[wrong] = False
+    return replace(hits, negated=negated)[kept]
 
 
 def apply_rules(rules: Rules, candidates: Any, probability: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,10 +11,10 @@ from ensemble.rules.languages import keep_exact_names
 from ensemble.rules.rule import MatchRule, Rule
 
 TEXT_RULES = (
-    MatchRule("everyday word", misreadings.on_hits(misreadings.everyday_word_as_acronym)),
-    MatchRule("id prefix", misreadings.on_hits(misreadings.id_prefix_as_acronym)),
-    MatchRule("unclear typo", misreadings.on_hits(misreadings.unclear_typo)),
-    MatchRule("lost non", misreadings.on_hits(misreadings.lost_non)),
+    MatchRule("everyday word", misreadings.everyday_word_as_acronym),
+    MatchRule("id prefix", misreadings.id_prefix_as_acronym),
+    MatchRule("unclear typo", misreadings.unclear_typo),
+    MatchRule("lost non", misreadings.lost_non),
     MatchRule("unit or value", numbers.takes_unit_or_value),
     MatchRule("item number", numbers.takes_item_number),
     MatchRule("called normal", normality.called_normal, loose_only=True, negates=True),
