@@ -18,6 +18,7 @@ from rysann.documents import Document
 from rysann.exclusion import Exclusion
 from rysann.parameters import Parameters
 from rysann.text.context.reader import UNREAD, ContextReader
+from rysann.text.tokens import Tokens, tokenize
 from rysann.vocabulary.index import Index
 from rysann.vocabulary.vocabulary import Vocabulary, index_of
 
@@ -112,6 +113,11 @@ class Pool:
     @cached_property
     def index(self) -> Index:
         return index_of(self.setup.vocabulary)
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        # The extra text gives every array a last token to point at, also after an empty document.
+        return tokenize([*(document.text for document in self.documents), "end"])
 
     @property
     def tools(self) -> tuple[str, ...]:

@@ -147,8 +147,9 @@ def locate(ordered: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Each key's place in a sorted array, or -1."""
     if not len(ordered):
         return np.full(len(keys), -1)
-    places = np.minimum(ordered.searchsorted(keys), len(ordered) - 1)
-    return np.where(ordered[places] == keys, places, -1)
+    places = ordered.searchsorted(keys)
+    places[ordered.take(places, mode="clip") != keys] = -1
+    return places
 
 
 def pair_keys(high: np.ndarray, low: np.ndarray) -> np.ndarray:

@@ -131,8 +131,8 @@ def _context(pool: Pool, hit: np.ndarray, matched: list[str]) -> np.ndarray:
     hits, reader = pool.hits, pool.setup.context
     names = pool.hits_by(lambda member: member.decisive)[hit]
     names[~names] = reader.are_denials(list(compress(matched, (~names).tolist())))
-    texts = [item.text for item in pool.documents]
-    return reader.of_spans(texts, hits.document[hit], hits.start[hit], hits.end[hit], names, pool.documents)
+    spans = hits.document[hit], hits.start[hit], hits.end[hit]
+    return reader.of_spans(pool.tokens, *spans, names, pool.documents)
 
 
 def _reported(pool: Pool, hit: np.ndarray, place: np.ndarray) -> np.ndarray:

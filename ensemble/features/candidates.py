@@ -10,26 +10,28 @@ import numpy as np
 from ensemble.pool import Pool
 from ensemble.vectors.encoder import cosines, phrase_vectors, shipped_encoder
 from ensemble.vectors.names import name_vectors
-from rysann.arrays import interned, owners, pair_keys, ranges, run_starts
-from rysann.pipeline.lexicons import stem_rows
-from rysann.text.tokens import Tokens, tokenize
+from rysann.arrays import interned, is_among, kernel, offsets_of, owners, pair_keys, ranges, run_starts
+from rysann.pipeline.lexicons import rarity, stem_rows
 
 
 class NameStems(NamedTuple):
-    """The stems of one name for each candidate, as a ragged array. A stop word has the stem -1."""
+    """The stems of one name for each candidate, as a ragged array. A stop word has the stem -1.
+
+    `is_said` marks the stems that the mention's sentence has.
+    """
 
     offsets: np.ndarray
     candidate: np.ndarray
     stem: np.ndarray
+    rarity: np.ndarray
+    is_said: np.ndarray
 
 
 class Candidates:
     """A pool of one batch. Candidate i has its `best` hit at the tokens first[i]:last[i]."""
 
     def __init__(self, pool: Pool):
-        self.pool, quality = pool, pool.quality
-        # The extra text gives every array a last token to point at, also after an empty document.
-        self.tokens: Tokens = tokenize([*(document.text for document in pool.documents), "end"])
+        self.pool, self.tokens, quality = pool, pool.tokens, pool.quality
         best = (quality == np.maximum.reduceat(quality, pool.offsets[:-1])[pool.candidate]).nonzero()[0]
         self.best = best[run_starts(pool.candidate[best])]
         self.first, self.last = self.spans(self.best)
@@ -64,13 +66,29 @@ class Candidates:
         return self._stems_of(self.name)
 
     def _stems_of(self, names: np.ndarray) -> NameStems:
-        offsets, words = self.pool.index.gather("name.words", names)
-        return NameStems(offsets, owners(offsets), self.pool.index.take("word.stem", words))
+        index, sentence = self.pool.index, self.tokens.sentence
+        offsets, words = index.gather("name.words", names)
+        candidate, stem = owners(offsets), index.take("word.stem", words)
+        said = pair_keys(sentence, self.stems[0] + 1)
+        is_said = is_among(pair_keys(sentence[self.first][candidate], stem + 1), said)
+        return NameStems(offsets, candidate, stem, rarity(index, np.maximum(stem, 0)) * (stem >= 0), is_said)
+
+    def unnamed(
+        self, names: NameStems, first: np.ndarray, last: np.ndarray, weight: np.ndarray
+    ) -> np.ndarray:
+        """For each candidate, the `weight` of those of the tokens first:last whose stems its name lacks."""
+        return _unnamed(first, last, self.stems[0], weight, names.offsets, names.stem)
 
     @cached_property
     def words(self) -> np.ndarray:
         """A vector for each of the tokens' distinct words."""
         return shipped_encoder().words(self.tokens.words)
+
+    @cached_property
+    def running_weight(self) -> np.ndarray:
+        """The total length of the vectors of the tokens before each."""
+        words = self.words.astype(float)
+        return offsets_of(np.sqrt(np.einsum("ij,ij->i", words, words)).astype(np.int64)[self.tokens.word])
 
     @cached_property
     def title_vectors(self) -> np.ndarray:
@@ -100,6 +118,25 @@ class Candidates:
         )
         last = np.maximum(first, tokens.start.searchsorted(origin + hits.end[hit]))
         return first, np.where(start < 0, first, last)
+
+
+@kernel(plain_rows=5_000)
+def _unnamed(
+    first: np.ndarray,
+    last: np.ndarray,
+    stem: np.ndarray,
+    weight: np.ndarray,
+    name_offsets: np.ndarray,
+    name_stem: np.ndarray,
+) -> np.ndarray:
+    totals = np.zeros(len(first))
+    for row in range(len(first)):
+        for token in range(first[row], last[row]):
+            is_named = False
+            for word in range(name_offsets[row], name_offsets[row + 1]):
+                is_named |= name_stem[word] == stem[token]
+            totals[row] += 0.0 if is_named else weight[token]
+    return totals
 
 
 @dataclass(frozen=True)

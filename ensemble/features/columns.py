@@ -28,18 +28,23 @@ RENAMED = {"assured": "rare_match", "coder": "base_odds", "coder_main": "base_ma
 def features(
     pool: Pool, names: Sequence[str], basic_score: str = "soft-tfidf", extra: Sequence[Block] = ()
 ) -> dict[str, np.ndarray]:
-    """The blocks that hold these columns. The `extra` blocks are computed in the same pass."""
-    blocks = _blocks_with(tuple(names), basic_score)
-    tables = zip(blocks, tabulated(pool, [*blocks, *extra]), strict=False)
-    return {
-        name: column for block, table in tables for name, column in zip(block.columns, table.T, strict=True)
-    }
+    """Those of these columns that some block holds. The `extra` blocks are computed in the same pass."""
+    blocks, places = _places(tuple(names), basic_score)
+    tables = tabulated(pool, [*blocks, *extra])
+    return {name: tables[block][:, column] for name, block, column in places}
 
 
 @lru_cache(1 << 6)
-def _blocks_with(names: tuple[str, ...], basic_score: str) -> tuple[Block, ...]:
+def _places(names: tuple[str, ...], basic_score: str) -> tuple[list[Block], list[tuple[str, int, int]]]:
+    """The blocks that hold these columns, and for each column its block and its place in that."""
     known = (*_CURRENT, RETIRED, BASIC_SCORES[basic_score])
-    return tuple(block for block in known if not set(block.columns).isdisjoint(names))
+    blocks = [block for block in known if not set(block.columns).isdisjoint(names)]
+    return blocks, [
+        (name, number, column)
+        for number, block in enumerate(blocks)
+        for column, name in enumerate(block.columns)
+        if name in names
+    ]
 
 
 def table_of(columns: Mapping[str, np.ndarray | float], names: Sequence[str], rows: int) -> np.ndarray:
@@ -47,4 +52,4 @@ def table_of(columns: Mapping[str, np.ndarray | float], names: Sequence[str], ro
     table = np.empty((len(names), rows), np.float32)
     for row, name in enumerate(names):
         table[row] = columns.get(name, 0)
-    return np.ascontiguousarray(table.T)
+    return table.T

@@ -4,7 +4,7 @@ import numpy as np
 
 from ensemble.features.candidates import Block, Candidates
 from ensemble.pool import Pool
-from rysann.arrays import lexsort, reduce_ranges
+from rysann.arrays import lexsort, offsets_of, reduce_ranges
 from rysann.pipeline.lexicons import context_weights
 from rysann.text.tokens import CAPITAL, FUNCTION, LINK, PAUSE, STOP, UPPER, Tokens
 
@@ -20,6 +20,11 @@ def _lexical(candidates: Candidates) -> dict[str, np.ndarray]:
     return _span_columns(candidates.pool, candidates.stems, *place) | _grammar_columns(*place)
 
 
+def _total(counts: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    running = offsets_of(counts)
+    return running[last] - running[first]
+
+
 def _span_columns(
     pool: Pool, stems: tuple[np.ndarray, np.ndarray], tokens: Tokens, first: np.ndarray, last: np.ndarray
 ) -> dict[str, np.ndarray]:
@@ -32,14 +37,14 @@ def _span_columns(
     )
     words = np.diff(tokens.document_offsets)[pool.document]
     found = np.bincount(pool.document[pool.votes.mean(axis=1) >= 0.3], minlength=len(pool.documents))
-    capitals = reduce_ranges(np.bitwise_or, tokens.flags, first, last)
+    capital, upper = (_total(tokens.flags & flag > 0, first, last) > 0 for flag in (CAPITAL, UPPER))
     return {
         "words": last - first,
-        "letters": reduce_ranges(np.add, tokens.end - tokens.start, first, last),
+        "letters": _total(tokens.end - tokens.start, first, last),
         "rarity": reduce_ranges(np.add, weight, first, last),
         "top_rarity": reduce_ranges(np.maximum, weight, first, last),
-        "stop_words": reduce_ranges(np.add, stop.astype(int), first, last),
-        "capitals": (capitals & CAPITAL > 0) + 2 * (capitals & UPPER > 0),
+        "stop_words": _total(stop, first, last),
+        "capitals": capital + 2 * upper,
         "context": context,
         "before": np.where(tokens.gap[first] < PAUSE, weight[first - 1], -0.1),
         "after": np.where(tokens.gap[last] < PAUSE, weight[np.minimum(last, len(weight) - 1)], -0.1),
@@ -55,15 +60,15 @@ def _grammar_columns(tokens: Tokens, first: np.ndarray, last: np.ndarray) -> dic
     endings = [word[-3:].lower() if len(word) > 4 else "" for word in tokens.words]
     verbal = np.array([ending.endswith(("ed", "ing", "ly")) for ending in endings], int)[tokens.word]
     plural = np.array([ending.endswith("s") and ending[-2] not in "siu" for ending in endings])[tokens.word]
-    function, link = (tokens.flags & (FUNCTION | LINK) == FUNCTION).astype(int), tokens.flags & LINK > 0
+    function, link = tokens.flags & (FUNCTION | LINK) == FUNCTION, tokens.flags & LINK > 0
     signs = np.frombuffer(tokens.text.encode("utf-32-le", "surrogatepass"), np.uint32)
     marks = ((signs == ord("(")) | (signs == ord(")")) | (signs == 0)).nonzero()[0]
     opened = np.append(False, signs[marks] == ord("("))[marks.searchsorted(tokens.start[first])]
     spanned = last > first
     return {
         "verbal": verbal[last - 1] * spanned,
-        "participles": reduce_ranges(np.add, verbal, first, last),
-        "function_words": reduce_ranges(np.add, function, first, last),
+        "participles": _total(verbal, first, last),
+        "function_words": _total(function, first, last),
         "plural": plural[last - 1] & spanned,
         "bracketed": opened,
         "after_link": link[first - 1] & (tokens.gap[first] < PAUSE),

@@ -7,7 +7,7 @@ import numpy as np
 from ensemble.features.candidates import Block, Candidates
 from ensemble.members.shorthand.implied_words import TEST_WORDS
 from ensemble.vectors.encoder import cosines, shipped_encoder
-from rysann.arrays import is_among, locate, pair_keys
+from rysann.arrays import locate
 from rysann.documents import Document
 from rysann.text.quantities import VALUE, Quantity, lone_units, quantities
 from rysann.text.tokens import PAUSE, tokenize
@@ -78,16 +78,12 @@ def _laboratory() -> np.ndarray:
 
 def _is_its_test(candidates: Candidates) -> np.ndarray:
     """The preferred name has a word for a test, and the matched name leaves nothing else unsaid."""
-    index, tokens, size = candidates.pool.index, candidates.tokens, len(candidates.pool)
-    tests = _test_stems(index)
-    _, row, stem = candidates.title_stems
-    is_test = np.bincount(row, locate(tests, stem) >= 0, size) > 0
-    _, row, stem = candidates.name_stems
-    row, stem = row[is_test[row]], stem[is_test[row]]
-    said = pair_keys(tokens.sentence, candidates.stems[0] + 1)
-    is_said = is_among(pair_keys(tokens.sentence[candidates.first[row]], stem + 1), said)
-    unsaid = (stem >= 0) & ~is_said & (locate(tests, stem) < 0)
-    return is_test & (np.bincount(row, unsaid, size) == 0)
+    tests, size = _test_stems(candidates.pool.index), len(candidates.pool)
+    title, name = candidates.title_stems, candidates.name_stems
+    is_test = np.bincount(title.candidate, locate(tests, title.stem) >= 0, size) > 0
+    unsaid = ((name.stem >= 0) & ~name.is_said & is_test[name.candidate]).nonzero()[0]
+    is_test[name.candidate[unsaid[locate(tests, name.stem[unsaid]) < 0]]] = False
+    return is_test
 
 
 @lru_cache(4)

@@ -11,9 +11,7 @@ from ensemble.features.candidates import Block, Candidates
 from ensemble.members.hits import DETAILS
 from ensemble.members.spelling import everyday_words
 from ensemble.vectors.encoder import cosines, phrase_vectors
-from rysann.arrays import is_among, offsets_of, owners, pair_keys, ranges, reduce_ranges
-from rysann.pipeline.lexicons import rarity
-from rysann.text.tokens import FUNCTION, NUMBER, NUMERAL, PAUSE, STOP, tokenize
+from rysann.text.tokens import FUNCTION, NUMBER, NUMERAL, PAUSE, SENTENCE, STOP, tokenize
 from rysann.vocabulary.index import Index
 
 _COMMONEST = 400
@@ -28,8 +26,7 @@ _UNSAID = tuple(f"{kind}_unsaid{what}" for kind in ("title", "name") for what in
 def _meaning(candidates: Candidates) -> dict[str, np.ndarray]:
     tokens, first, last = candidates.tokens, candidates.first, candidates.last
     title, name, mention = candidates.title_vectors, candidates.name_vectors, candidates.mention_vectors
-    lengths = np.sqrt((candidates.words.astype(np.int64) ** 2).sum(axis=1)).astype(np.int64)
-    weights = offsets_of(lengths[tokens.word])
+    weights = candidates.running_weight
     weight = weights[last] - weights[first]
     columns = {
         "title_mention": cosines(title, mention),
@@ -37,16 +34,13 @@ def _meaning(candidates: Candidates) -> dict[str, np.ndarray]:
         "title_name": cosines(title, name),
         "mention_weight": np.log1p(weight),
     }
-    for unit, offsets in zip(
-        _UNITS, ((tokens.gap >= PAUSE).nonzero()[0], tokens.sentence_offsets), strict=True
-    ):
-        own = np.minimum(offsets.searchsorted(first, "right"), len(offsets) - 1) - 1
+    for unit, least_gap in zip(_UNITS, (PAUSE, SENTENCE), strict=True):
+        opens = tokens.gap >= least_gap
+        offsets, own = opens.nonzero()[0], opens.cumsum()[first] - 1
         around = phrase_vectors(candidates.words, tokens.word, offsets[:-1], offsets[1:])
         titled = cosines(title, around, other_rows=own)
-        fit, best = (
-            np.maximum(titled, cosines(name, around, other_rows=own)),
-            np.full(len(offsets), -1, np.float32),
-        )
+        fit = np.maximum(titled, cosines(name, around, other_rows=own), dtype=float)
+        best = np.full(len(offsets), -1.0)
         np.maximum.at(best, own, fit)
         columns |= {
             f"{unit}_fit": fit,
@@ -62,27 +56,23 @@ def _meaning(candidates: Candidates) -> dict[str, np.ndarray]:
 def _coverage(candidates: Candidates) -> dict[str, np.ndarray | float]:
     """What a name says that the sentence does not, and what the mention says that the name does not."""
     pool, tokens, first, last = candidates.pool, candidates.tokens, candidates.first, candidates.last
-    index, (stem, weight), size = pool.index, candidates.stems, len(pool)
-    said = pair_keys(tokens.sentence, stem + 1)
-    columns: dict[str, np.ndarray | float] = {"breadth": breadth(index), "nested": pool.setup.nested}
-    spans, token = ranges(first, last)
-    span, content = owners(spans), weight[token] * (tokens.flags[token] & STOP == 0)
-    for kind, (offsets, row, own) in (("title", candidates.title_stems), ("name", candidates.name_stems)):
-        rare = np.where(own < 0, 0, rarity(index, np.maximum(own, 0)))
-        unsaid = rare * ~is_among(pair_keys(tokens.sentence[first][row], own + 1), said)
-        unnamed = ~is_among(pair_keys(span, stem[token] + 1), pair_keys(row, own + 1))
+    columns: dict[str, np.ndarray | float] = {"breadth": breadth(pool.index), "nested": pool.setup.nested}
+    content = candidates.stems[1] * (tokens.flags & STOP == 0)
+    for kind, names in (("title", candidates.title_stems), ("name", candidates.name_stems)):
+        unsaid, most = names.rarity * ~names.is_said, np.zeros(len(pool))
+        np.maximum.at(most, names.candidate, unsaid)
+        total = np.bincount(names.candidate, unsaid, len(pool))
         columns |= {
-            f"{kind}_unsaid": np.bincount(row, unsaid, size),
-            f"{kind}_unsaid_share": np.bincount(row, unsaid, size) / (np.bincount(row, rare, size) + 1e-6),
-            f"{kind}_unsaid_most": reduce_ranges(np.maximum, unsaid, offsets[:-1], offsets[1:]),
-            f"{kind}_unnamed": np.bincount(span, unnamed * content, size),
+            f"{kind}_unsaid": total,
+            f"{kind}_unsaid_share": total / (np.bincount(names.candidate, names.rarity, len(pool)) + 1e-6),
+            f"{kind}_unsaid_most": most,
+            f"{kind}_unnamed": candidates.unnamed(names, first, last, content),
         }
     bounds, miscased = tokens.document_offsets, pool.hits.details[candidates.best, _MISCASED]
     spelled = pool.hits_by(lambda member: member.leads)[candidates.best] & (miscased == 0)
     columns["whole"] = spelled & (first == bounds[pool.document]) & (last == bounds[pool.document + 1])
-    columns["number_unnamed"] = np.bincount(
-        span, unnamed & (tokens.flags[token] & (NUMBER | NUMERAL) > 0), size
-    )
+    numbers = (tokens.flags & (NUMBER | NUMERAL) > 0).astype(float)
+    columns["number_unnamed"] = candidates.unnamed(candidates.name_stems, first, last, numbers)
     return columns
 
 

@@ -7,7 +7,7 @@ from ensemble.members.shorthand.implied_words import heading_of
 from ensemble.vectors.encoder import cosines, shipped_encoder
 from rysann.arrays import is_among, pair_keys
 from rysann.documents import Document
-from rysann.pipeline.lexicons import rarity, stem_rows
+from rysann.pipeline.lexicons import stem_rows
 from rysann.text.tokens import tokenize
 
 _LONGEST = 300  # characters of the choices that are read
@@ -36,10 +36,10 @@ def _surroundings(candidates: Candidates) -> dict[str, np.ndarray | float]:
 def _supplied(candidates: Candidates, texts: tuple[str, ...]) -> np.ndarray:
     """The share of a name's unsaid words, by their rarity, that its document's text in `texts` has."""
     pool, index, tokens = candidates.pool, candidates.pool.index, tokenize(texts)
-    _, row, stem = candidates.name_stems
-    wanted = pair_keys(pool.document[row], stem + 1)
+    names = candidates.name_stems
+    row, wanted = names.candidate, pair_keys(pool.document[names.candidate], names.stem + 1)
     is_said = is_among(wanted, pair_keys(candidates.tokens.document, candidates.stems[0] + 1))
-    unsaid = np.where((stem < 0) | is_said, 0, rarity(index, np.maximum(stem, 0)))
+    unsaid = names.rarity * ~is_said
     is_supplied = is_among(wanted, pair_keys(tokens.document, stem_rows(tokens, index)[0] + 1))
     return np.bincount(row, unsaid * is_supplied, len(pool)) / (np.bincount(row, unsaid, len(pool)) + 1e-6)
 

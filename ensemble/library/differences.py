@@ -13,6 +13,7 @@ from rysann.text.context.reader import ContextReader
 from rysann.text.context.triggers import HISTORICAL, OTHER
 from rysann.text.normal_forms import normal
 from rysann.text.quantities import WINDOW, lone_units, quantities
+from rysann.text.tokens import tokenize
 from rysann.text.units import ucum
 
 Aspects = dict[str, Any]
@@ -92,5 +93,7 @@ def _people(reader: ContextReader, words: set[str]) -> set[str]:
     """Those that make the next word be said of someone else, as in "mother ill"."""
     listed = sorted(words)
     start = np.array([len(word) + 1 for word in listed], np.int64)
-    flags = reader.of_spans([f"{word} ill" for word in listed], np.arange(len(listed)), start, start + 3)
+    flags = reader.of_spans(
+        tokenize([f"{word} ill" for word in listed]), np.arange(len(listed)), start, start + 3
+    )
     return {word for word, flag in zip(listed, flags.tolist(), strict=True) if flag & OTHER}

@@ -151,12 +151,12 @@ def settled_odds(
     odds = first_odds(grades)
     rows = (odds > HOPELESS).nonzero()[0]
     rates = tallies.table(word_keys(pool)[rows])
-    odds[rows] += trees.output(np.hstack([contest_table(pool, rows, table, grades), rates]))
+    odds[rows] += trees.output(np.vstack([contest_table(pool, rows, table, grades).T, rates.T]).T)
     return odds
 
 
 def contest_table(pool: Pool, rows: np.ndarray, table: np.ndarray, grades: np.ndarray) -> np.ndarray:
     grades = grades[rows]
     odds, main = first_odds(grades), np.exp(grades[:, REQUIRED] - np.logaddexp.reduce(grades, axis=1))
-    parts = (contest(pool, rows, odds, main), odds[:, None], np.diff(grades), table[rows])
-    return np.hstack(parts, dtype=np.float32)
+    columns = (contest(pool, rows, odds, main).T, odds, np.diff(grades).T, table.T.take(rows, axis=1))
+    return np.vstack(columns, dtype=np.float32).T

@@ -24,8 +24,9 @@ class Trees:
     value: np.ndarray
 
     def output(self, vectors: np.ndarray) -> np.ndarray:
-        rows = np.ascontiguousarray(vectors, np.float32)
-        return _sum_trees(rows, self.roots, self.feature, self.threshold, self.children, self.value)
+        totals, columns = np.zeros(len(vectors)), np.ascontiguousarray(vectors.T, np.float32)
+        _add_trees(totals, columns, self.roots, self.feature, self.threshold, self.children, self.value)
+        return totals
 
     def fits(self, width: int) -> bool:
         nodes, inner = len(self.value), (self.feature >= 0).nonzero()[0]
@@ -85,7 +86,7 @@ class Perceptron:
     last: np.ndarray
 
     def output(self, vectors: np.ndarray) -> np.ndarray:
-        rows = np.ascontiguousarray(vectors, np.float32)
+        rows = np.asarray(vectors, np.float32)
         return Network(*vars(self).values()).outputs(rows, np.zeros((len(rows), 0), np.int8))[:, 0]
 
     def fits(self, width: int) -> bool:
@@ -105,19 +106,20 @@ def logit(share: np.ndarray | float) -> np.ndarray:
 
 
 @kernel
-def _sum_trees(
-    rows: np.ndarray,
+def _add_trees(
+    totals: np.ndarray,
+    columns: np.ndarray,
     roots: np.ndarray,
     feature: np.ndarray,
     threshold: np.ndarray,
     children: np.ndarray,
     value: np.ndarray,
-) -> np.ndarray:
+) -> None:
     """A block of rows is split at each node, as in quicksort, so that no branch depends on a row."""
-    totals, order, above = np.zeros(len(rows)), np.empty(_BLOCK, np.uint32), np.empty(_BLOCK, np.uint32)
+    order, above = np.empty(_BLOCK, np.uint32), np.empty(_BLOCK, np.uint32)
     waiting = np.empty((_BLOCK + 1, 3), np.int64)  # nodes, each with its own stretch of `order`
-    for block in range(0, len(rows), _BLOCK):
-        size = min(_BLOCK, len(rows) - block)
+    for block in range(0, len(totals), _BLOCK):
+        size = min(_BLOCK, len(totals) - block)
         for at in range(size):
             order[at] = block + at
         for root in roots:
@@ -130,7 +132,7 @@ def _sum_trees(
                     for at in range(start, end):
                         row = order[np.uint32(at)]
                         order[np.uint32(low)] = above[np.uint32(high)] = row
-                        high += rows[row, column] > limit
+                        high += columns[column, row] > limit
                         low = at + 1 - high
                     for at in range(high):
                         order[np.uint32(low + at)] = above[at]
@@ -140,4 +142,3 @@ def _sum_trees(
                     node = children[node, int(low == start)]
                 for at in range(start, end):
                     totals[order[np.uint32(at)]] += value[node]
-    return totals

@@ -25,7 +25,8 @@ class Network:
         one, title = interned(row_keys(np.ascontiguousarray(titles)))
         weights, step = _whole_numbers(self)
         titled = titles[one].astype(np.float32) @ weights * step
-        return _forward(table, titled, title, self.centre, self.scale, self.hidden, self.output)
+        columns = np.ascontiguousarray(table.T)
+        return _forward(title, titled, columns, self.centre, self.scale, self.hidden, self.output)
 
     def fits(self, width: int, dimensions: int, outputs: int) -> bool:
         return (
@@ -48,9 +49,9 @@ def _whole_numbers(network: Network) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _forward(
-    table: np.ndarray,
-    titled: np.ndarray,
     title: np.ndarray,
+    titled: np.ndarray,
+    columns: np.ndarray,
     centre: np.ndarray,
     scale: np.ndarray,
     hidden: np.ndarray,
@@ -62,7 +63,7 @@ def _forward(
     """
     width, size = len(centre), hidden.shape[1]
     found, resting, changes = (
-        np.empty((len(table), len(output))),
+        np.empty((len(title), len(output))),
         np.empty_like(centre),
         np.empty_like(centre),
     )
@@ -72,9 +73,9 @@ def _forward(
         for unit in range(size):
             blank[unit] += resting[at] * hidden[at, unit]
     terms, rows = np.zeros(width + 3, np.float32), np.zeros(width + 3, np.uint32)
-    for row in range(len(table)):
+    for row in range(len(title)):
         for at in range(width):
-            changes[at] = _standard(table[row, at], centre[at], scale[at]) - resting[at]
+            changes[at] = _standard(columns[at, row], centre[at], scale[at]) - resting[at]
         count, own = 0, np.uint32(title[row])
         for at in range(width):
             terms[count], rows[count] = changes[at], at

@@ -13,6 +13,7 @@ from ensemble.web.review_page.review import Review
 from rysann.documents import QUALIFIER, Annotation, annotations_from
 from rysann.text.context.reader import context_columns
 from rysann.text.item_limits import Mentions, limit_columns
+from rysann.text.tokens import tokenize
 
 _NO_SPAN = [(-1, -1, 0)]
 
@@ -39,7 +40,9 @@ def mentions_of(review: Review, candidates: Sequence[Candidate]) -> list[list[An
         read, document = np.unique(place[has_span], return_inverse=True)
         items = [documents[at] for at in read.tolist()]
         texts = [item.text for item in items]
-        flags[has_span] |= reader.of_spans(texts, document, start[has_span], end[has_span], documents=items)
+        flags[has_span] |= reader.of_spans(
+            tokenize(texts), document, start[has_span], end[has_span], documents=items
+        )
     # A code that a person added has no words of its own, so it takes what is said in the whole question.
     is_added = [documents[c.place].is_question and review.row(c.place, c.id) is None for c in own]
     if terms := (is_term | is_added).nonzero()[0].tolist():

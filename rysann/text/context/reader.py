@@ -78,7 +78,7 @@ class ContextReader:
 
     def of_spans(
         self,
-        texts: Sequence[str],
+        tokens: Tokens,
         document: np.ndarray,
         start: np.ndarray,
         end: np.ndarray,
@@ -86,7 +86,6 @@ class ContextReader:
         documents: Sequence[Document] = (),
     ) -> np.ndarray:
         """As `of_tokens`, for offsets within each text. A start of -1 is no span."""
-        tokens = tokenize(texts)
         origin = tokens.origins[document]
         first, last = (
             tokens.end.searchsorted(origin + start, "right"),

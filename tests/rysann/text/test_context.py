@@ -13,6 +13,7 @@ from ensemble.tools import read_tools
 from rysann import Annotator, Document, InputError
 from rysann.pipeline.chunks import LONGEST_WHOLE
 from rysann.text.context.reader import ContextReader
+from rysann.text.tokens import tokenize
 from tests.rysann.text.test_negation import negated
 
 GERMAN = "Kein Asthma, keine Allergien und kein Fieber in den letzten Wochen"
@@ -143,7 +144,7 @@ texts = st.lists(st.sampled_from(WORDS.split("|")), max_size=12).map("".join)
 def flags_everywhere(documents):
     places = [(number, at) for number, text in enumerate(documents) for at in range(len(text))]
     document, start = np.array(places, int).reshape(-1, 2).T
-    return ContextReader().of_spans(documents, document, start, start + 1).tolist()
+    return ContextReader().of_spans(tokenize(documents), document, start, start + 1).tolist()
 
 
 @settings(max_examples=400, deadline=None, derandomize=True)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rysann.text.context.reader import ContextReader, negations
+from rysann.text.tokens import tokenize
 
 # [negated] and {affirmed}
 CASES = """\
@@ -125,7 +126,7 @@ CASES += [
 
 def negated(text, spans):
     start, end = np.array(spans, np.int64).T
-    return negations(ContextReader().of_spans([text], np.zeros(len(spans), np.int64), start, end))
+    return negations(ContextReader().of_spans(tokenize([text]), np.zeros(len(spans), np.int64), start, end))
 
 
 @pytest.mark.parametrize("marked", CASES)
