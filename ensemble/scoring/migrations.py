@@ -30,7 +30,7 @@ def old_examples(combiner: Mapping[str, Any], get: Get) -> LabelledExamples | No
     labels = [
         (number, memory["ids"][id], start, end) for number, id, start, end in get(memory["labels"]).tolist()
     ]
-    return learn_examples(_documents(memory, get), labels)
+    return learn_examples(_documents(memory, get), labels, index=None)
 
 
 def old_precedents(combiner: Mapping[str, Any], get: Get) -> PrecedentStore | None:

@@ -124,7 +124,7 @@ def examples_of(
     documents = [pool.documents[number] for number in places]
     if not labels or not any(character.isalnum() for document in documents for character in document.text):
         return earlier
-    return learn_examples(documents, labels, earlier)
+    return learn_examples(documents, labels, pool.index, earlier)
 
 
 def _rows(pool: Pool, pairs: Sequence[tuple[int, str]]) -> np.ndarray:

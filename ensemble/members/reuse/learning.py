@@ -1,7 +1,8 @@
 """From labelled documents to what a model may keep of them.
 
 A model is shared, so no document may be rebuilt from it. N-grams are known only by buckets that many share,
-and a bucket is tied to a concept only if several wordings have both.
+and a bucket is tied to a concept only if several wordings have both. A dictionary can read a mention's hash,
+so it is kept only if several wordings have it, or if it tells no more than its concept does.
 """
 
 from collections.abc import Sequence
@@ -13,10 +14,11 @@ from scipy import sparse
 from ensemble.members.examples import LabelledExamples
 from ensemble.members.reuse.grams import Grams, readings
 from ensemble.members.reuse.neighbours import coarse_vectors
-from ensemble.members.reuse.phrases import count_mentions
+from ensemble.members.reuse.phrases import count_mentions, say_only_their_concept
 from rysann.arrays import run_ranks
 from rysann.documents import Document
 from rysann.identity import WORDING, hashed, salt_for
+from rysann.vocabulary.index import Index
 
 Label = tuple[int, str, int, int]  # a document's number, an id, and a span, which is -1 to -1 for none
 _BUCKETS = 4096
@@ -27,9 +29,15 @@ _LEAST_WEIGHT, _PER_BUCKET = 0.03, 24  # other weights are dropped, so that a qu
 
 
 def learn_examples(
-    documents: Sequence[Document], labels: Sequence[Label], earlier: LabelledExamples | None = None
+    documents: Sequence[Document],
+    labels: Sequence[Label],
+    index: Index | None,
+    earlier: LabelledExamples | None = None,
 ) -> LabelledExamples:
-    """The `earlier` examples stay as neighbours. Their weights cannot be added to, and are replaced."""
+    """The `earlier` examples stay as neighbours. Their weights cannot be added to, and are replaced.
+
+    An old model is read with no `index`. It was fitted with all its mentions, and keeps them.
+    """
     ids = {id: place for place, id in enumerate(earlier.ids.tolist() if earlier else ())}
     rows = np.array([(number, ids.setdefault(id, len(ids)), *span) for number, id, *span in labels], np.int64)
     pairs = np.unique(rows[:, :2], axis=0)
@@ -39,6 +47,11 @@ def learn_examples(
     written, spelled = readings([document.text for document in documents], {})
     grams = Grams(spelled, [document.form for document in documents], _BUCKETS)
     idf, cells, weights = _weights(grams, gold, items[:, WORDING])
+    spans = rows[rows[:, 2] >= 0]
+    mentions, wordings = count_mentions([written, spelled], spans, items[:, WORDING])
+    if index and len(mentions):
+        is_plain = say_only_their_concept(mentions, [written, spelled], spans, list(ids), index)
+        mentions = mentions[is_plain | (wordings >= _FEWEST_WORDINGS)]
     learnt = LabelledExamples(
         np.array(list(ids)),
         pairs,
@@ -48,7 +61,7 @@ def learn_examples(
         idf,
         cells,
         weights,
-        count_mentions([written, spelled], rows[rows[:, 2] >= 0]),
+        mentions,
     )
     if not earlier:
         return learnt

@@ -4,27 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rysann.arrays import extend_key, owners, phrase_keys, ranges, run_offsets
-from rysann.text.tokens import GLUED, SENTENCE, UPPER, Tokens
+from rysann.arrays import extend_key, owners, pair_keys, phrase_keys, ranges, run_offsets
+from rysann.text.tokens import GLUED, SENTENCE, STOP, UPPER, Tokens
+from rysann.vocabulary.index import Index
+from rysann.vocabulary.vocabulary import concept_numbers
 
 _LONGEST = 12  # words
 
 
-def count_mentions(readings: Sequence[Tokens], spans: np.ndarray) -> np.ndarray:
-    """From rows of document, concept, start and end, to the rows of `LabelledExamples.mentions`."""
+def count_mentions(
+    readings: Sequence[Tokens], spans: np.ndarray, wordings: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of `LabelledExamples.mentions`, and how many differently worded documents have each.
+
+    `spans` has rows of document, concept, start and end.
+    """
     if not len(spans):
-        return np.zeros((0, 4), np.int64)
-    document, concept, start, end = spans.T
-    labelled = []
-    for tokens in readings:
-        origin = tokens.origins[document]
-        first, last = (
-            tokens.end.searchsorted(origin + start, "right"),
-            tokens.start.searchsorted(origin + end),
-        )
-        fit = (last > first) & (last - first <= _LONGEST)
-        keys = phrase_keys(_words(tokens), first[fit], last[fit]).view(np.int64)
-        labelled.append(np.column_stack([keys, concept[fit], document[fit]]))
+        return np.zeros((0, 4), np.int64), np.zeros(0, np.int64)
+    labelled = [_marked(tokens, spans)[0] for tokens in readings]
     # Counted in documents, since one text repeats its own habits.
     rows = np.unique(np.concatenate(labelled), axis=0)
     offsets = run_offsets(rows[:, 0], rows[:, 1])
@@ -33,9 +30,30 @@ def count_mentions(readings: Sequence[Tokens], spans: np.ndarray) -> np.ndarray:
     for tokens in readings:
         first, _, found = _spans(tokens, key)
         seen.append(np.column_stack([found, tokens.document[first]]))
-    found = np.unique(np.concatenate(seen), axis=0)[:, 0]
-    times_seen = found.searchsorted(key, "right") - found.searchsorted(key)
-    return np.column_stack([key, concept, times, np.maximum(times_seen, times)])
+    found, document = np.concatenate(seen).T
+    times_seen = np.maximum(_distinct_uses(key, found, document), times)
+    return np.column_stack([key, concept, times, times_seen]), _distinct_uses(key, found, wordings[document])
+
+
+def say_only_their_concept(
+    mentions: np.ndarray, readings: Sequence[Tokens], spans: np.ndarray, ids: Sequence[str], index: Index
+) -> np.ndarray:
+    """Which mentions have no word, stop words aside, that the names of their own concept lack."""
+    numbers = concept_numbers(index, ids)
+    known = (numbers >= 0).nonzero()[0]
+    by_concept, names = ranges(*index.bounds("concept.names", numbers[known]))
+    by_name, words = index.gather("name.words", names)
+    stems = index.take("word.stem", words)
+    named = pair_keys(known[owners(by_concept)][owners(by_name)], stems)[stems >= 0]
+    plain = set()
+    for tokens in readings:
+        rows, first, last = _marked(tokens, spans)
+        offsets, token = ranges(first, last)
+        row, stem = owners(offsets), index.find("stem", tokens.keys("stem")[token])
+        is_named = (stem >= 0) & np.isin(pair_keys(rows[row, 1], stem), named)
+        telling = row[~is_named & (tokens.flags[token] & STOP == 0)]
+        plain |= set(map(tuple, np.delete(rows[:, :2], telling, axis=0).tolist()))
+    return np.array([(key, concept) in plain for key, concept in mentions[:, :2].tolist()], bool)
 
 
 def find_mentions(mentions: np.ndarray, tokens: Tokens) -> tuple[np.ndarray, ...]:
@@ -45,6 +63,21 @@ def find_mentions(mentions: np.ndarray, tokens: Tokens) -> tuple[np.ndarray, ...
     offsets, row = ranges(keys.searchsorted(key), keys.searchsorted(key, "right"))
     span = owners(offsets)
     return first[span], last[span], *mentions[row, 1:].T
+
+
+def _marked(tokens: Tokens, spans: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Rows of a hash, a concept and a document, with their first and last tokens."""
+    document, concept, start, end = spans.T
+    origin = tokens.origins[document]
+    first, last = tokens.end.searchsorted(origin + start, "right"), tokens.start.searchsorted(origin + end)
+    fit = (last > first) & (last - first <= _LONGEST)
+    keys = phrase_keys(_words(tokens), first[fit], last[fit]).view(np.int64)
+    return np.column_stack([keys, concept[fit], document[fit]]), first[fit], last[fit]
+
+
+def _distinct_uses(keys: np.ndarray, found: np.ndarray, user: np.ndarray) -> np.ndarray:
+    used = np.unique(np.column_stack([found, user.astype(np.int64)]), axis=0)[:, 0]
+    return used.searchsorted(keys, "right") - used.searchsorted(keys)
 
 
 def _spans(tokens: Tokens, known: np.ndarray) -> tuple[np.ndarray, ...]:

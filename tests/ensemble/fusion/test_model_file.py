@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ensemble import Ensemble, Model
 from ensemble.training import learners
-from rysann import Document, InputError
+from rysann import Annotation, Document, InputError
 
 STORED = Path(__file__).parent / "stored"
 TEXT = "Has the patient a history of asthma and smokes cigarettes?"
@@ -135,6 +135,29 @@ def test_words_that_one_question_alone_has_get_no_weight(vocabulary, questions):
         return examples.idf.tolist(), examples.cells.tolist()
 
     assert weights("Exposure to xylocarp") == weights("Travel to Zanzibar")
+
+
+@pytest.mark.parametrize(
+    ("mention", "texts", "is_kept"),
+    [
+        ("Kowalski asthma", ["{} since May"], False),
+        ("Kowalski asthma", ["{} since May", "{} since May"], False),
+        ("Cough asthma", ["{} since May"], False),  # The vocabulary has both words, but not for this concept.
+        ("Kowalski asthma", ["{} since May", "{} was treated"], True),
+        ("The asthmas", ["{} since May"], True),
+    ],
+)
+def test_a_mention_of_one_document_is_kept_only_in_its_concepts_words(
+    vocabulary, questions, mention, texts, is_kept
+):
+    marked = [
+        Document(
+            id, text.format(mention), concepts="X:1", mentions=(Annotation(id, 0, len(mention), "", "X:1"),)
+        )
+        for id, text in zip("ab", texts, strict=False)
+    ]
+    model = Ensemble(vocabulary).fit([*questions, *marked])
+    assert len(model._combiner.examples.mentions) == is_kept
 
 
 def test_an_old_model_that_is_saved_again_loses_its_text(tmp_path):
