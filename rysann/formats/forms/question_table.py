@@ -15,6 +15,7 @@ from rysann.formats.forms.unnamed_text import guess_text_column
 from rysann.formats.reading import Entries, Options, counted
 from rysann.formats.syntax.values import one_line
 from rysann.formats.tables.cells import CellEdits
+from rysann.formats.tables.delimited import from_text
 from rysann.formats.tables.table import Row, Table, column_key
 
 TEXT = ("question", "question_text", "questions", "criterion", "text")
@@ -24,6 +25,8 @@ FORM = ("form", "form_name")
 NOTES = ("text", "note", "notes", "note_text", "abstract", "report", "document", "sentence")
 LABELS = ("concepts",)
 ANSWER_TO = ("answer_to",)
+# Mapping sets write these with an apostrophe before a formula. Elsewhere, one is part of the text.
+GUARDED = ("source_code_description", "subject_label", "object_label")
 COLUMNS = (*TEXT, *TERM, *ID, *FORM, *LABELS)
 log = logging.getLogger("rysann")
 
@@ -108,12 +111,15 @@ def _questions(table: Table, options: Options) -> Iterator[Question]:
     columns = CodeColumns(table)
     has_sub_items = "parent" in layout.around and layout.item is not None and not layout.of_terms
     may_name_a_parent = has_sub_items or layout.answer_to is not None
+    is_guarded = column_key(table.header[layout.text]) in map(column_key, GUARDED)
     asked: dict[str, str] = {}
     number = 0
     for row, listed in choice_rows.with_choices(table, layout.text, layout.around.get("choices")):
         if not row.cells[layout.text]:
             yield Question(row, None, {})
             continue
+        if is_guarded:
+            row.cells[layout.text] = from_text(row.cells[layout.text])
         number += 1
         doc_id = f"{options.row_prefix}{number}" if layout.item is None else one_line(row.cells[layout.item])
         if not doc_id:

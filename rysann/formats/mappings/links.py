@@ -1,21 +1,17 @@
 """What the mapping formats share: one link for each document and concept, and how much it claims."""
 
-import logging
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
 from rysann.documents import QUALIFIER, VALUE, Annotation, Document, marks_of
 from rysann.formats.mappings.breadth import is_broader
-from rysann.formats.reading import counted
 
 Results = Iterable[tuple[Document, Sequence[Annotation]]]
 # A term's best concept is doubtful below this probability.
 THRESHOLD = 0.5
 # The `votes` of a code that a reviewer confirmed, or that the form held already.
 PEOPLE = (("person",), ("form",))
-_FORMULA = re.compile(r"[=@]|[+-].*[(!|]")
 
 
 class Claim(Enum):
@@ -107,13 +103,3 @@ def _claim(document: Document, found: Annotation, codes: list[Annotation], thres
 
 def tidy(text: str) -> str:
     return " ".join(text.split())
-
-
-def warn_of_formulas(cells: Iterable[str]) -> None:
-    """Databases and toolkits load these tables and join on their cells, so no apostrophe guards a cell."""
-    if formulas := [cell for cell in cells if _FORMULA.match(cell)]:
-        logging.getLogger("rysann").warning(
-            "A spreadsheet would run %s as a formula, such as %r; import this file into one as text",
-            counted(len(formulas), "cell"),
-            formulas[0][:40],
-        )

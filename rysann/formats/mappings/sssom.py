@@ -11,8 +11,8 @@ from urllib.parse import quote as escaped
 
 from rysann.documents import Document
 from rysann.formats.forms.systems import OBO, is_uri, split_id
-from rysann.formats.mappings.links import Claim, Results, links, tidy, warn_of_formulas
-from rysann.formats.tables.delimited import quote
+from rysann.formats.mappings.links import Claim, Results, links, tidy
+from rysann.formats.tables.delimited import as_text, quote
 from rysann.version import __version__
 
 COLUMNS = (
@@ -61,8 +61,8 @@ def write(out: TextIO, results: Results, threshold: float, prefix_iris: Mapping[
 
 def write_rows(out: TextIO, rows: Sequence[Sequence[str]], prefixes: Mapping[str, str]) -> None:
     """The metadata and the table. Cells are in the order of `COLUMNS`, and `prefixes` are the rows' own."""
-    warn_of_formulas(cell for row in rows for cell in row)
-    table = "".join("\t".join(quote(cell, "\t") for cell in row) + "\n" for row in (COLUMNS, *rows))
+    # Only labels can need the guard: an id starts with its prefix.
+    table = "".join("\t".join(quote(as_text(cell), "\t") for cell in row) + "\n" for row in (COLUMNS, *rows))
     about = {
         "mapping_set_id": f"https://w3id.org/sssom/mappings/{uuid.uuid5(uuid.NAMESPACE_URL, table)}",
         "mapping_set_description": f"Rows justified by {_MACHINE} are machine-made, and not reviewed.",

@@ -2,22 +2,15 @@
 
 import csv
 import logging
+import re
 from collections.abc import Mapping
 from typing import TextIO
 
 from rysann.documents import Annotation, Document
 from rysann.errors import InputError
-from rysann.formats.mappings.links import (
-    Claim,
-    Link,
-    Results,
-    go_together,
-    is_for_whole_term,
-    links,
-    tidy,
-    warn_of_formulas,
-)
+from rysann.formats.mappings.links import Claim, Link, Results, go_together, is_for_whole_term, links, tidy
 from rysann.formats.reading import counted
+from rysann.formats.tables.delimited import as_text
 
 COLUMNS = (
     *("source_code", "source_concept_id", "source_vocabulary_id", "source_code_description"),
@@ -28,6 +21,8 @@ VOCABULARY_TYPE = "vocabulary:"
 _CODE_LENGTH, _DESCRIPTION_LENGTH = 50, 255
 _ALWAYS_VALID = ("1970-01-01", "2099-12-31", "")
 _NAMED = 20
+# Databases join on a code, so it takes no apostrophe. One such as -1 or +ve can call nothing, and may stay.
+_FORMULA = re.compile(r"[=@]|[+-].*[(!|]", re.DOTALL)
 _SAID = {"other person": "another person's", "historical": "in the past", "possible": "only suspected"}
 log = logging.getLogger("rysann")
 
@@ -37,7 +32,6 @@ def write(out: TextIO, results: Results, threshold: float, prefix_iris: Mapping[
     table = csv.writer(out, lineterminator="\n")
     table.writerow(COLUMNS)
     left_out: dict[str, list[str]] = {}
-    texts: list[str] = []
     for document, found in links(results, threshold):
         if foreign := [link for link in found if not link.annotation.concept_id.startswith("OMOP:")]:
             concept_id = foreign[0].annotation.concept_id
@@ -48,12 +42,10 @@ def write(out: TextIO, results: Results, threshold: float, prefix_iris: Mapping[
         if reason := _reason_to_leave_out(document, found, kept, threshold):
             left_out.setdefault(reason, []).append(document.id)
             continue
-        description = tidy(document.text)[:_DESCRIPTION_LENGTH]
-        texts += [document.id, description]
+        description = as_text(tidy(document.text))[:_DESCRIPTION_LENGTH]
         for link in kept:
             target = link.annotation.concept_id.removeprefix("OMOP:"), _vocabulary_id(link.annotation)
             table.writerow((document.id, 0, _source_vocabulary(link), description, *target, *_ALWAYS_VALID))
-    warn_of_formulas(texts)
     for reason, ids in left_out.items():
         named = ", ".join(ids[:_NAMED]) + (f" and {len(ids) - _NAMED:,} more" if len(ids) > _NAMED else "")
         log.warning("Left out of source_to_concept_map, %s %s: %s", counted(len(ids), "item"), reason, named)
@@ -81,6 +73,8 @@ def _reason_to_leave_out(document: Document, found: list[Link], kept: list[Link]
         marks = [mark for mark in link.context if (link.claim, mark) != (Claim.VALUE, "historical")]
         if marks:
             return f"whose concept is {_SAID.get(marks[-1], marks[-1])}"
+    if _FORMULA.match(document.id):
+        return "whose source_code a spreadsheet would run as a formula (give the term another id)"
     return f"with an id of over {_CODE_LENGTH} characters" if len(document.id) > _CODE_LENGTH else ""
 
 

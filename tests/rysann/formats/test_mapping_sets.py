@@ -41,7 +41,7 @@ def sssom_of(path):
     return about["curie_map"], list(rows)
 
 
-def test_sssom_says_how_much_each_row_claims(tmp_path, caplog):
+def test_sssom_says_how_much_each_row_claims(tmp_path):
     write_annotations(path := tmp_path / "a.sssom.tsv", RESULTS)
     prefixes, rows = sssom_of(path)
     for row in rows:
@@ -57,8 +57,30 @@ def test_sssom_says_how_much_each_row_claims(tmp_path, caplog):
         ("HP:0012735", "relatedMatch", ""),
         ("HP:0000988", "relatedMatch", "1.0000"),
     ]
-    assert rows[2]["subject_label"] == '=high "BP" #1' and "1 cell as a formula" in caplog.text
+    assert rows[2]["subject_label"] == '\'=high "BP" #1'
     assert ["Manual" in row["mapping_justification"] for row in rows] == [False] * 8 + [True]
+
+
+@pytest.mark.parametrize(
+    ("name", "column"), [("a.sssom.tsv", "subject_label"), ("a.stcm.csv", "source_code_description")]
+)
+def test_a_formula_stays_text_and_is_read_back(tmp_path, caplog, name, column):
+    texts = ["=A1", "+ve", "-SUM(A1)", "@rest", "'=A1", '"Wet" cough', "'tis a rash"]
+    results = [term(f"t{n}", text, ("OMOP:1", "=B2", 0.9)) for n, text in enumerate(texts)]
+    write_annotations(path := tmp_path / name, results)
+    rows = sssom_of(path)[1] if "sssom" in name else list(csv.DictReader(path.read_text().splitlines()))
+    assert [row[column] for row in rows] == [*(f"'{text}" for text in texts[:-1]), texts[-1]]
+    assert not any(cell.startswith("=") for row in rows for cell in row.values())
+    assert [each.text for each in stream_terms(path, text_column=column)] == texts
+    assert not caplog.text
+
+
+def test_a_source_code_is_exact_or_left_out(tmp_path, caplog):
+    codes = ["-1", "+ve", "=A1", "@rest", "-SUM(A1)", "+cmd|x!y"]
+    results = [term(code, "rash", ("OMOP:1", "Rash", 0.9)) for code in codes]
+    write_annotations(path := tmp_path / "a.stcm.csv", results)
+    assert [row["source_code"] for row in csv.DictReader(path.read_text().splitlines())] == codes[:2]
+    assert ", ".join(codes[2:]) in caplog.text
 
 
 def test_the_sssom_toolkit_reads_every_row(tmp_path):
@@ -168,11 +190,6 @@ def test_a_broader_concept_is_called_broader(tmp_path, text, matched, is_broader
 def test_an_items_only_code_may_be_broader(tmp_path, text, predicate):
     found = Annotation("q", len(text) - 8, len(text), "bleeding", "OMOP:1", 0.9, "Hemorrhage")
     assert claims(tmp_path, Document("q", text), [found])[::2] == (predicate, False)
-
-
-def test_a_source_code_is_written_as_it_is(tmp_path):
-    write_annotations(path := tmp_path / "a.stcm.csv", [term("-1", "+ve test", ("OMOP:1", "", 0.9))])
-    assert path.read_text().splitlines()[1].startswith("-1,0,rysann-machine-made,+ve test,")
 
 
 def test_concept_map_is_fhir_r4(tmp_path):
