@@ -117,6 +117,13 @@ def test_a_parent_lends_nothing_where_that_is_unclear(hpo, text, parent):
     assert main_codes(hpo, text, parent=parent) == set()
 
 
+def test_a_doubtful_code_of_a_parent_is_not_lent():
+    ensemble, parent = Ensemble(threshold=0.05), "Do you have asthma or sore knees?"
+    scores = {found.name: found.score for found in ensemble.annotate(parent) if found.role == "main"}
+    assert len(scores) <= 3 and min(scores.values()) < 0.7 <= scores["Asthma"]
+    assert main_codes(ensemble, "If yes, when?", parent=parent) == {"Asthma"}
+
+
 def test_an_excluded_concept_is_not_lent():
     ensemble = Ensemble(exclude=["HP:0002099"])
     items = [Document("1", "When?", parent="Do you have asthma?"), Document("2", "Fever")]
