@@ -11,10 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble.decoding.decision import Decision
+from ensemble.precedents.combinations import as_coded
 from ensemble.precedents.overruling import overruled, verdicts
 from rysann.arrays import offsets_of
 from rysann.documents import Document
 from rysann.identity import FORM, HASHED_COLUMNS, OUTLINE, WORDING, hashed, is_same, salt_for
+from rysann.vocabulary.combinations import combinations_named
 from rysann.vocabulary.index import Index, encode_strings
 from rysann.vocabulary.vocabulary import concept_numbers
 
@@ -84,7 +86,7 @@ class PrecedentStore:
     def override(self, decision: Decision) -> Decision:
         """Accepted codes get a probability of 1. Rejected ones get 0, as do all others if it is whole."""
         numbers = _concept_numbers(self, decision.pool.index)
-        rows, settled = [], []
+        rows, settled, closed = [], [], set()
         for document, ruling in self.rulings(decision.pool.documents).items():
             source = self.source(ruling.precedent)
             accepted = {numbers[id] for id in ruling.accepted} - {-1}
@@ -94,9 +96,13 @@ class PrecedentStore:
             # Codes that the vocabulary lacks settle nothing, but a person's "no code" does.
             if ruling.whole and (accepted or not ruling.accepted):
                 settled.append(document)
+                # The source code of a combination stands for all its concepts, but resolves to the first.
+                if not combinations_named(decision.pool.index, [self.ids[id] for id in ruling.accepted]):
+                    closed.add(document)
         documents, concepts, right, sources = ([row[at] for row in rows] for at in range(4))
         given = verdicts(documents, concepts, right, right, right, sources)
-        return overruled(decision, given, np.array(settled, np.int64), self.member)
+        decision = overruled(decision, given, np.array(settled, np.int64), self.member)
+        return as_coded(decision, closed, {(row[0], row[1]) for row in rows if not row[2]})
 
     def rulings(self, documents: Sequence[Document]) -> dict[int, Ruling]:
         """By the number of each document that has a precedent."""

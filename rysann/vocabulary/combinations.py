@@ -4,7 +4,7 @@ Such a name belongs to one of its concepts, which the members find and the score
 The rest join it here, once it is accepted.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from rysann.text.context.reader import ContextReader, context_columns
 from rysann.vocabulary.index import SEPARATOR, Index, string_keys
 from rysann.vocabulary.vocabulary import concept_numbers, rows_of
 
+IN_PART = "coded in part"  # The rule of a concept whose name had others, which a person left out.
 _UNMARKED = Annotation("", None, None, "", "")
 
 
@@ -31,17 +32,21 @@ def with_all_parts(
     spares: Callable[[np.ndarray], np.ndarray],
 ) -> list[Annotation]:
     """Each annotation of such a name becomes one for each concept that `spares` allows, on the same span."""
-    if "combinations.keys" not in index.header["arrays"]:
+    if not has_combinations(index):
         return annotations
-    known = _combinations(index, {key for found in annotations for key in (found.text, found.matched_name)})
+    combined = parts_of(
+        index,
+        concept_numbers(index, [found.concept_id for found in annotations]),
+        [found.text for found in annotations],
+        [found.matched_name for found in annotations],
+    )
     scores = {(found.doc_id, found.start, found.end, found.concept_id): found.score for found in annotations}
     completed = []
-    for found in annotations:
-        parts = known.get(found.text) or known.get(found.matched_name)
-        if not parts or not _leads(found, parts, index):
+    for place, found in enumerate(annotations):
+        if not (parts := combined.get(place)):
             completed.append(found)
             continue
-        lead, *rest = parts
+        lead, *rest = parts[:1] if found.rule == IN_PART else parts
         own = [(lead, found)]
         allowed = spares(concept_numbers(index, [part.id for part in rest]))
         for part, is_allowed in zip(rest, allowed, strict=True):
@@ -54,18 +59,40 @@ def with_all_parts(
     return completed
 
 
+def has_combinations(index: Index) -> bool:
+    return "combinations.keys" in index.header["arrays"]
+
+
+def parts_of(
+    index: Index, concepts: np.ndarray, texts: Sequence[str], names: Sequence[str]
+) -> dict[int, list[Part]]:
+    """By the place of each match whose text or name stands for several concepts, and its own comes first."""
+    known = combinations_named(index, {*texts, *names})
+    found = {
+        place: parts
+        for place, (text, name) in enumerate(zip(texts, names, strict=True))
+        if (parts := known.get(text) or known.get(name))
+    }
+    leads = concept_numbers(index, [parts[0].id for parts in found.values()])
+    return {
+        place: found[place] for place, lead in zip(found, leads, strict=True) if concepts[place] == lead >= 0
+    }
+
+
 def are_combined(index: Index, names: np.ndarray) -> np.ndarray:
     """Which of these rows of the index's names stand for several concepts. -1 is no name."""
     combined = np.zeros(len(names), bool)
-    if "combinations.keys" in index.header["arrays"]:
+    if has_combinations(index):
         named = np.flatnonzero(names >= 0)
         offsets, text = index.gather("name.text", names[named])
         combined[named] = index.find("combinations", string_keys(offsets, text)) >= 0
     return combined
 
 
-def _combinations(index: Index, keys: set[str]) -> dict[str, list[Part]]:
+def combinations_named(index: Index, keys: Collection[str]) -> dict[str, list[Part]]:
     """The parts of those names and ids that have some."""
+    if not has_combinations(index):
+        return {}
     asked = list(keys)
     places, rows = rows_of(index, "combinations", asked)
     known = {}
@@ -78,15 +105,14 @@ def _combinations(index: Index, keys: set[str]) -> dict[str, list[Part]]:
     return known
 
 
-def _leads(found: Annotation, parts: list[Part], index: Index) -> bool:
-    own, lead = concept_numbers(index, [found.concept_id, parts[0].id])
-    return own == lead >= 0
+def value_flags(value: str, matched_name: str, parts: list[Part], context: ContextReader) -> np.ndarray:
+    """The asthma in a family history of asthma is a relative's, though the history is the patient's."""
+    wordings = [matched_name, *(part.name for part in parts if not part.is_value)]
+    return np.bitwise_or.reduce(context.of_terms(wordings, [value] * len(wordings)), keepdims=True)
 
 
 def _as_value(found: Annotation, parts: list[Part], context: ContextReader) -> Annotation:
-    """The asthma in a family history of asthma is a relative's, though the history is the patient's."""
-    wordings = [found.matched_name, *(part.name for part in parts if not part.is_value)]
-    flags = np.bitwise_or.reduce(context.of_terms(wordings, [found.name] * len(wordings)), keepdims=True)
+    flags = value_flags(found.name, found.matched_name, parts, context)
     for field, (value,) in context_columns(flags).items():
         if marks_of(_UNMARKED._replace(**{field: value})):
             found = found._replace(**{field: value})

@@ -77,5 +77,6 @@ def _spans(review: Review, candidates: Sequence[Candidate]) -> np.ndarray:
         row = review.row(candidate.place, candidate.id)
         spans = [] if row is None else ranking.spans[ranking.offsets[row] : ranking.offsets[row + 1]].tolist()
         is_main = row is None or ROLES[ranking.role[row]] != QUALIFIER
-        rows += [(number, candidate.place, *span, is_main) for span in spans or _NO_SPAN]
+        own = 0 if row is None else int(ranking.flags[row])
+        rows += [(number, candidate.place, *span, flags | own, is_main) for *span, flags in spans or _NO_SPAN]
     return np.array(sorted(rows, key=lambda row: (row[1], row[2] < 0, row[2])), np.int64)

@@ -1,11 +1,17 @@
 """OMOP concepts that map to several standard ones, or to one and a value."""
 
 import csv
+from contextlib import closing
 
 import pytest
+from starlette.testclient import TestClient
 
 from ensemble import Ensemble, map_to_file
-from rysann import Annotator, Vocabulary
+from ensemble.web.review_page.form import Form
+from ensemble.web.review_page.review import Review
+from ensemble.web.review_page.routes import review_app
+from rysann import Annotator, Document, Vocabulary
+from tests.ensemble.web.test_review import decide, question, table
 
 CONCEPTS = """concept_id,concept_name,domain_id,vocabulary_id,standard_concept,concept_code
 1,History of event,Observation,OMOP Extension,S,OMOP1
@@ -32,6 +38,7 @@ EXPECTED = {
     "Mantoux reactor": [("OMOP:7", False), ("OMOP:8", True)],
     "Asthma": [("OMOP:6", False)],
 }
+HEART, FAMILY = "Hypertensive heart disease with heart failure", "Family history of asthma"
 
 
 @pytest.fixture(scope="module")
@@ -91,3 +98,37 @@ def test_source_to_concept_map_has_every_target_or_none(athena, tmp_path, caplog
         ("E", "6", "machine-made"),
     ]
     assert "whose concept is another person's: C, F" in caplog.text
+
+
+@pytest.mark.parametrize("task", ["annotate", "map"])
+@pytest.mark.parametrize(
+    ("text", "coded", "expected"),
+    [
+        (HEART, ["OMOP:4", "OMOP:3"], EXPECTED[HEART]),
+        (HEART, ["ICD10CM:I11.0"], EXPECTED[HEART]),
+        (HEART, ["OMOP:4"], [("OMOP:4", False)]),
+        (FAMILY, ["OMOP:5", "OMOP:6"], EXPECTED[FAMILY]),
+        (FAMILY, ["OMOP:6"], [("OMOP:6", True)]),
+    ],
+)
+def test_an_item_gets_the_concepts_that_a_person_gave_it(athena, task, text, coded, expected):
+    ensemble = Ensemble(athena, library=[Document("old", text, concepts=coded)])
+    assert parts(getattr(ensemble, task)(text)) == expected
+
+
+@pytest.mark.parametrize("terms", [False, True])
+def test_a_review_offers_and_writes_every_concept(athena, tmp_path, terms):
+    (form := tmp_path / "form.csv").write_text(f"id,question\na,{HEART}\nb,{FAMILY}\n")
+    with closing(Review(Ensemble(athena), Form(form, terms=terms))) as review:
+        page = TestClient(review_app(review), "http://localhost")
+        suggested = {c["id"]: c["role"] for c in question(page, 2)["candidates"] if c["suggested"]}
+        assert suggested == {"OMOP:5": "main", "OMOP:6": "value"}
+        heart, family = table(page, "form")
+        assert set(heart["rysann_concepts"].split("|")) == {"OMOP:3", "OMOP:4"}
+        assert set(family["rysann_concepts"].split("|")) == {"OMOP:5", "OMOP:6"}
+        assert "OMOP:6" in family["rysann_context"] and "OMOP:5" not in family["rysann_context"]
+        decide(page, 1, {"OMOP:4": "accept", "OMOP:3": "reject"})
+        heart = table(page, "form")[0]
+        assert (heart["concepts"], heart["rysann_concepts"]) == ("OMOP:4", "")
+    later = Ensemble(athena, library=tmp_path / "form.csv.review.sqlite")
+    assert parts(later.map(HEART) if terms else later.annotate(HEART)) == [("OMOP:4", False)]

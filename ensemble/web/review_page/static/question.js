@@ -96,6 +96,7 @@ function row({ question, current, asked, route }, candidate, { select, judge, ex
     element("strong", {}, candidate.name),
     candidate.name !== id && element("code", {}, id),
     candidate.role === "qualifier" && Object.assign(tag("Qualifier"), { title: "True, but not what the question is about" }),
+    candidate.role === "value" && Object.assign(tag("Value"), { title: "The value of another concept of the same name" }),
     candidate.in_form && tag("In the form", "good"),
     candidate.matches && tag(`Same as ${candidate.matches}`, candidate.proposed ? "good" : ""),
     candidate.reused_from && tag("Reused", "accent"),
