@@ -94,7 +94,7 @@ def _form_questions(
     for item in fhir_items.items(form, route):
         element, held = item.element, _held(item.element)
         name = next((code.name for _, code in held if code.confirmed), "")
-        text = "" if element.get("type") == "display" else shown(element, "text") or plain_text(name)
+        text = "" if fhir_items.type_of(element) == "display" else shown(element, "text") or plain_text(name)
         if text and element.get("linkId") in (None, ""):
             options.skip(InputError(f"the item {text[:40]!r} has no linkId", source.path))
             continue

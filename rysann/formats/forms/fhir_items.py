@@ -1,6 +1,7 @@
 """The items of a FHIR Questionnaire, each with what stands around it."""
 
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from rysann.formats.forms.fhir_text import shown
@@ -9,6 +10,10 @@ from rysann.formats.syntax.json_text import Route, objects
 
 Json = dict[str, Any]
 MATRIX = {"table", "htable", "gtable", "atable", "grid"}  # Codes of the itemControl extension.
+_TYPES = (
+    *("group", "display", "question", "boolean", "decimal", "integer", "date", "datetime", "time", "string"),
+    *("text", "url", "choice", "open-choice", "coding", "attachment", "reference", "quantity"),
+)
 UCUM = "http://unitsofmeasure.org"
 
 
@@ -32,7 +37,7 @@ class Option(NamedTuple):
 
 def items(parent: Json, route: Route, section: str = "") -> Iterator[Item]:
     """Depth first. A section is the nearest group that has a text."""
-    text, is_group = shown(parent, "text") if "linkId" in parent else "", parent.get("type") == "group"
+    text, is_group = shown(parent, "text") if "linkId" in parent else "", type_of(parent) == "group"
     section = text if is_group and text else section
     heading = text if is_group and _is_matrix(parent) else ""
     for n, item in objects(parent, "item"):
@@ -40,9 +45,18 @@ def items(parent: Json, route: Route, section: str = "") -> Iterator[Item]:
         yield from items(item, (*route, "item", n), section)
 
 
+def type_of(item: Json) -> str:
+    """In any case, or with a typo. With no such type, an item with sub-items and no choices is a group."""
+    written = str(item.get("type") or "").strip().casefold()
+    if known := [written] if written in _TYPES else get_close_matches(written, _TYPES, 1, 0.75):
+        return known[0]
+    has_choices = item.get("answerOption") or item.get("answerValueSet")
+    return "group" if item.get("item") and not has_choices else "question"
+
+
 def _is_matrix(group: Json) -> bool:
     """A group that is shown as a table, or whose questions all offer the same choices."""
-    rows = [row for _, row in objects(group, "item") if row.get("type") != "display"]
+    rows = [row for _, row in objects(group, "item") if type_of(row) != "display"]
     choices = [row.get("answerValueSet") or row.get("answerOption") for row in rows]
     alike = len(rows) > 1 and all(each and each == choices[0] for each in choices)
     return alike or not MATRIX.isdisjoint(_controls(group))

@@ -137,6 +137,22 @@ def test_every_form_gives_sections_parents_units_and_choices(tmp_path, name):
     ]
 
 
+@pytest.mark.parametrize(
+    ("kind", "more", "around"),
+    [
+        *[(kind, {}, ("Lungs", "")) for kind in ("Group", " GROUP", "gruop", "section", None)],
+        *[(kind, {}, ("", "Lungs")) for kind in ("Boolean", "boolen")],
+        ("radio", {"answerOption": [{"valueString": "Yes"}]}, ("", "Lungs")),
+    ],
+)
+def test_a_mistyped_fhir_type_keeps_its_meaning(tmp_path, kind, more, around):
+    inner = [item("note", "Please answer", type="Display"), item("a", "Cough", type="boolean")]
+    form = {"resourceType": "Questionnaire", "item": [item("g", "Lungs", type=kind, item=inner, **more)]}
+    (path := tmp_path / "form.json").write_text(json.dumps(form))
+    found = described(path)
+    assert (list(found), found["a"][:2]) == (["g", "a"], around)
+
+
 def test_a_redcap_section_ends_with_its_form_and_a_yes_adds_nothing(tmp_path):
     (tmp_path / "a.csv").write_text(
         "field_name,form_name,section_header,field_type,field_label,branching_logic\n"
