@@ -1,6 +1,7 @@
 """Which of a table's first rows is its header, when a title may stand above it."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -22,7 +23,7 @@ class Header(NamedTuple):
 
 
 def column_key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold()) or name
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
 
 
 class HeaderFinder:

@@ -14,6 +14,7 @@ from rysann.vocabulary.sources.archives import SourceFile
 _BLOCK_BYTES = 16 << 20
 _BLOCK_ROWS = 100_000
 NUMBER, TEXT = "[0-9]{1,18}", "(?s:.+)"
+_WIDE = "\uff01-\uff5e\u3000"  # The full-width forms of ASCII.
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Layout:
             table = read_table(file, self.names, quoted=False)
             places = {name: at for name in columns if (at := table.column(*self.spellings(name))) is not None}
             for block in track(self._blocks(file, table, places), f"Reading {file.name}"):
-                yield block.select(
+                yield pl.DataFrame([_narrow(cells) for cells in block]).select(
                     name if name in places else pl.lit(None, pl.String).alias(name) for name in columns
                 )
 
@@ -91,6 +92,13 @@ class Layout:
                     fault = f"{cells[at][:40]!r} is no {name}" if cells[at] else f"this row has no {name}"
                     raise file.error(f"{fault}; use the file as its publisher ships it", line)
             yield [cells[at] or None for at in places.values()]
+
+
+def _narrow(cells: pl.Series) -> pl.Series:
+    """Full-width letters and digits as plain ones. Among Chinese or Japanese, they are the right spelling."""
+    wide = cells.str.contains(f"[{_WIDE}]").arg_true()
+    wide = wide.filter(~cells.gather(wide).str.contains(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"))
+    return cells.clone().scatter(wide, cells.gather(wide).str.normalize("NFKC")) if len(wide) else cells
 
 
 def _whole_rows(file: SourceFile, is_quoted: bool) -> Iterator[bytes]:

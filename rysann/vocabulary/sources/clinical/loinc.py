@@ -1,10 +1,10 @@
 """LOINC: the table of terms, and from the accessory files their successors, hierarchy and answers."""
 
-import re
 from collections.abc import Sequence
 
 import polars as pl
 
+from rysann.formats.tables.table import read_table
 from rysann.vocabulary.index import Status
 from rysann.vocabulary.sources.archives import SourceFile, Tables
 from rysann.vocabulary.sources.columns import Layout
@@ -20,6 +20,7 @@ from rysann.vocabulary.sources.draft import (
 from rysann.vocabulary.terminology import LOOSE, PREFERRED, SYNONYM, UNUSED
 
 _CODE, _ANY = "[A-Z]*[0-9]+-[0-9]", "(?s:.*)"
+_CODE_OR_NONE = f"(?:{_CODE})?"
 # In order of preference.
 _NAMES = ("LONG_COMMON_NAME", "DisplayName", "SHORTNAME", "CONSUMER_NAME", "SURVEY_QUEST_TEXT")
 _LAST = len(_NAMES)
@@ -36,11 +37,11 @@ LAYOUTS = {
     ),
     "successors": Layout({"LOINC": _CODE, "MAP_TO": _CODE}),
     "answers": Layout(
-        {"AnswerListId": _CODE, "AnswerStringId": _ANY, "DisplayText": _ANY}, ["AnswerListName"]
+        {"AnswerListId": _CODE, "AnswerStringId": _CODE_OR_NONE, "DisplayText": _ANY}, ["AnswerListName"]
     ),
     "links": Layout({"LoincNumber": _CODE, "AnswerListId": _CODE}),
     "consumer": Layout({"LoincNumber": _CODE, "ConsumerName": _ANY}),
-    "hierarchy": Layout({"CODE": _ANY, "IMMEDIATE_PARENT": _ANY, "CODE_TEXT": _ANY}),
+    "hierarchy": Layout({"CODE": _CODE_OR_NONE, "IMMEDIATE_PARENT": _CODE_OR_NONE, "CODE_TEXT": _ANY}),
 }
 _PLAIN_NAME = pl.col("LONG_COMMON_NAME").str.replace(r" \[[^\]]+\] ", " ")  # Without [Moles/volume].
 _CLASS_TYPES = {"1": "Laboratory", "2": "Clinical", "3": "Claims attachment", "4": "Survey"}
@@ -53,7 +54,7 @@ def main_files(table: str, files: list[SourceFile]) -> list[SourceFile]:
     """A release repeats some of its rows among the panels and other accessories, and its terms in a core."""
     for folder in ("PanelsAndForms", "AccessoryFiles"):
         files = [file for file in files if folder not in file.path.parts] or files
-    widths = [file.opening.partition("\n")[0].count(",") for file in files]
+    widths = [len(read_table(file, LAYOUTS[table].names).header) for file in files]
     return [file for file, width in zip(files, widths, strict=True) if width == max(widths)]
 
 
@@ -68,8 +69,10 @@ def read_loinc(tables: Tables, sabs: Sequence[str], language: str) -> Draft:
         pl.col("STATUS").str.to_uppercase().replace_strict(_STATUSES, default=None, return_dtype=pl.String)
     )
     every = whole("terms").with_columns(id=_id("LOINC_NUM"), status=status)
-    # pandas saves the whole numbers of a column with gaps as 1.0.
-    every = every.with_columns(pl.col("CLASSTYPE", "COMMON_TEST_RANK").str.strip_suffix(".0"))
+    # pandas saves the whole numbers of a column with gaps as 1.0, and a spreadsheet may as 1.00E+00.
+    numbers = pl.col("CLASSTYPE", "COMMON_TEST_RANK")
+    whole_numbers = numbers.cast(pl.Float64, strict=False).cast(pl.Int32, strict=False).cast(pl.String)
+    every = every.with_columns(whole_numbers.fill_null(numbers))
     terms = every.filter(pl.col("status").is_null())
     successors = whole("successors").select(id=_id("LOINC"), successor=_id("MAP_TO"))
     retired = every.select("id", "status").drop_nulls().join(successors, on="id", how="left")
@@ -176,7 +179,7 @@ def _laboratory_names(tests: pl.DataFrame, related: pl.DataFrame) -> list[pl.Dat
 
 
 def _release(terms: pl.DataFrame) -> str:
-    versions = [
-        each for each in terms["VersionLastChanged"].drop_nulls().unique() if re.fullmatch(r"\d+\.\d+", each)
-    ]
+    versions = (
+        terms["VersionLastChanged"].str.extract(r"^([0-9]+\.[0-9]+)(?:[Ee]\+0+)?$").drop_nulls().unique()
+    )
     return max(versions, key=lambda version: tuple(map(int, version.split("."))), default="")

@@ -57,6 +57,34 @@ def test_loinc(read, save, tmp_path):
     assert set(read(release, roots=["LL1-1", "LOINC:LP1-1"]).names) == {"LOINC:2-2", "LOINC:LA1-1"}
 
 
+@pytest.mark.parametrize(
+    ("clean", "typed"),
+    [
+        ('"CHEM","1"', '"ＣＨＥＭ","１"'),
+        ("DEPRECATED", "ＤＥＰＲＥＣＡＴＥＤ"),
+        ("STATUS", "ＳＴＡＴＵＳ"),
+        ("Na; ", "Ｎａ；　"),
+        ('"CHEM","1"', '"CHEM","1.00E+00"'),
+        ('"5"', '"5E+00"'),
+        ('"LOINC_NUM","COMPONENT"', 'Exported today\n"LOINC_NUM","COMPONENT"'),
+    ],
+)
+def test_loinc_reads_alike_however_a_cell_is_typed(read, save, tmp_path, clean, typed):
+    changed = {name: text.replace(clean, typed) for name, text in LOINC.items()}
+    assert read(folder_of(save, tmp_path, changed, "changed")) == read(folder_of(save, tmp_path, LOINC))
+
+
+@pytest.mark.parametrize("damaged", ["1.00E+01", "Jan-01", "ＬＰ１-１"])
+@pytest.mark.parametrize(
+    ("cell", "place"),
+    [(",LA1-1,", "AnswerList.csv.*2"), (",LP1-1,2", "System.csv.*3"), (",LP1-1,S", "System.csv.*2")],
+)
+def test_a_damaged_loinc_id_is_named_with_its_line(read, save, tmp_path, cell, place, damaged):
+    typed = cell.replace(cell.split(",")[1], damaged)
+    with pytest.raises(InputError, match=f"{place}: .* is no "):
+        read(folder_of(save, tmp_path, {name: text.replace(cell, typed) for name, text in LOINC.items()}))
+
+
 def test_a_whole_loinc_release_is_read_from_its_table_of_terms(read, save, tmp_path):
     header, first, *_ = LOINC["LoincTable/Loinc.csv"].splitlines()
     one = f"{header}\n{first}\n"

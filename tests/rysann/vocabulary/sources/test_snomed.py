@@ -70,6 +70,18 @@ def release(request, save):
     return save("release.zip", data.getvalue())
 
 
+def test_full_width_letters_are_plain_ones_except_in_east_asian_text(read, save):
+    def saved(folder, files):
+        return [save(f"{folder}/{name}", text) for name, text in files.items()][0].parent
+
+    typed = {
+        name: text.replace("\ten\t", "\tｅｎ\t").replace("(dis", "（ｄｉｓ") for name, text in FILES.items()
+    }
+    assert read(saved("typed", typed)) == read(saved("clean", FILES))
+    japanese = {name: text.replace("Edema of leg", "浮腫（下肢）") for name, text in FILES.items()}
+    assert "浮腫（下肢）" in read(saved("japanese", japanese)).names[EDEMA]
+
+
 def test_the_latest_active_rows_count(read, release):
     found = read(release)
     assert (found.title, found.release, set(found.names)) == ("SNOMED CT", "20300101", {ROOT, EDEMA, REVIVED})
