@@ -1,6 +1,5 @@
 """Options that mean the same in every command, in groups that open what they name."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -171,20 +170,9 @@ class Tools:
     tools: Annotated[Texts, _in("Members", "DIR", "A folder with one entry for each tool.")] = None
 
     def paths(self) -> dict[str, Path]:
-        from ensemble.tools.saved_output import tool_name, tools_in
-        from rysann.errors import InputError
+        from ensemble.tools.saved_output import tool_paths
 
-        named = [pair for folder in self.tools or () for pair in tools_in(folder).items()]
-        for given in self.tool or ():
-            name, path = given.split("=", 1) if "=" in given and not os.path.exists(given) else ("", given)
-            if not os.path.exists(path):
-                raise InputError("cannot read it: no such file or folder", path or given)
-            named.append((name or tool_name(Path(path)), Path(path)))
-        paths: dict[str, Path] = {}
-        for name, place in named:
-            if paths.setdefault(name, place) != place:
-                raise InputError(f"another tool is also called {name}; name one with --tool NAME=PATH", place)
-        return paths
+        return tool_paths(self.tool or (), self.tools or ())
 
     def files(self) -> list[str]:
         return [str(file) for path in self.paths().values() for file in (path, *path.rglob("*"))]

@@ -44,6 +44,21 @@ def read_tools(
     return [read_tool(path, documents, vocabulary, name) for name, path in paths.items()]
 
 
+def tool_paths(tools: Sequence[str], folders: Sequence[str]) -> dict[str, Path]:
+    """By name, from single tools, each written as [NAME=]PATH, and from folders of tools."""
+    named = [pair for folder in folders for pair in tools_in(folder).items()]
+    for given in tools:
+        name, path = given.split("=", 1) if "=" in given and not os.path.exists(given) else ("", given)
+        if not os.path.exists(path):
+            raise InputError("cannot read it: no such file or folder", path or given)
+        named.append((name or tool_name(Path(path)), Path(path)))
+    paths: dict[str, Path] = {}
+    for name, place in named:
+        if paths.setdefault(name, place) != place:
+            raise InputError(f"another tool is also called {name}; name one with --tool NAME=PATH", place)
+    return paths
+
+
 def tools_in(folder: PathLike) -> dict[str, Path]:
     """The tools of a folder, by name."""
     if Path(folder).is_file():

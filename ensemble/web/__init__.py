@@ -22,6 +22,7 @@ def review(
     token: str | None = None,
     decisions: PathLike | None = None,
     open_browser: bool = False,
+    forget: bool = False,
     terms: bool | None = None,
     text_column: str | None = None,
     id_column: str | None = None,
@@ -37,19 +38,26 @@ def review(
     `decisions` is the SQLite file that keeps the work; the default is `FORM.review.sqlite`, beside the form.
     A `host` other than loopback needs a `token`. `terms` reads whole terms, as `map` does; by default a
     plain list is read so. The last eight options are those of `read_documents`. Where one of
-    these is left out, the review goes on with the value that it had.
+    these is left out, the review goes on with the value that it had. So it does with the library, exclusions,
+    model, tools and members that the command last gave it, where the `ensemble` has none of its own.
+    `forget` drops those.
     """
     from ensemble.web.review_page.form import Form
+    from ensemble.web.review_page.restoring import restored
     from ensemble.web.review_page.serving import serve_review
     from ensemble.web.review_page.settings import READING, reading_options, recall, review_file
 
     columns = [f"{field}={name}" for field, name in chosen_columns(column).items()]
     given = (text_column, id_column, label_column, answers, sheet, encoding, columns, terms)
-    options = reading_options(
-        dict(zip(READING, given, strict=True)), recall(review_file(form_path, decisions))
+    remembered = recall(path := review_file(form_path, decisions))
+    form = Form(
+        form_path, **reading_options(dict(zip(READING, given, strict=True)), remembered), on_skip=on_skip
     )
-    form = Form(form_path, **options, on_skip=on_skip)
-    serve_review(ensemble, form, decisions, host=host, port=port, token=token, open_browser=open_browser)
+    ensemble = ensemble if forget else restored(ensemble, form, remembered, path)
+    set_up: dict[str, object] | None = {} if forget else None
+    serve_review(
+        ensemble, form, decisions, set_up, host=host, port=port, token=token, open_browser=open_browser
+    )
 
 
 def serve(

@@ -39,7 +39,7 @@ class Form:
     ):
         if str(path) == "-":
             raise InputError("a review needs a file, not standard input")
-        self.path, self._columns = Path(path).absolute(), columns
+        self.path, self.on_skip, self._columns = Path(path).absolute(), on_skip, columns
         is_mapped = _is_output_of_map(self.path)
         if terms is None and (terms := is_mapped or _is_list(self.path, columns)):
             log.info("%s is read as a list of terms; --no-terms reads it as text", self.path.name)

@@ -3,7 +3,7 @@
 import logging
 import os
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -57,12 +57,17 @@ def reading_options(given: Mapping[str, Any], remembered: Mapping[str, Any]) -> 
 def set_up(given: Mapping[str, Any], remembered: Mapping[str, Any], path: Path) -> dict[str, Any]:
     """The options that make the ensemble, with absolute paths. Those left out are the review's own."""
     chosen = {name: given[name] for name in (*RECALLED, *_NOTED) if _is_given(given.get(name))}
+    return recalled(chosen, remembered, path) | _relocated(chosen, os.path.abspath)
+
+
+def recalled(chosen: Collection[str], remembered: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    """The remembered options that none of the `chosen` ones replaces."""
     ended = {*chosen, *(other for name in chosen for other in _REPLACES.get(name, ()))}
     stored = remembered.get("set_up") or {}
     kept = {name: stored[name] for name in RECALLED if name in stored and name not in ended}
     kept = _relocated(kept, partial(_found_again, old_folder=remembered.get("folder", ""), review=path))
     _announce(kept)
-    return kept | _relocated(chosen, os.path.abspath)
+    return kept
 
 
 def remembered_index(remembered: Mapping[str, Any], path: Path) -> str | None:
@@ -133,7 +138,8 @@ def _found_again(path: str, old_folder: str, review: Path) -> str:
         if place.exists():
             return str(place)
     raise InputError(
-        f"this review uses {path}, which is gone; give its new place, or go on without it with --forget",
+        f"this review uses {path}, which is gone; give its new place, or go on without it with --forget "
+        "(forget=True in Python)",
         review,
     )
 

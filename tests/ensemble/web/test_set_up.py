@@ -10,7 +10,7 @@ import httpx
 import pytest
 from starlette.testclient import TestClient
 
-from ensemble import Ensemble, Model
+from ensemble import Ensemble, Model, web
 from ensemble.cli import main
 from ensemble.reviews.store import Store
 from ensemble.tools import read_tools
@@ -70,6 +70,34 @@ def test_a_moved_review_keeps_its_library_and_exclusions_and_its_commands_run(
     assert "own" in Model.load("form.trained.model").members
     run("rysann annotate form.csv --model form.model -o next.tsv", tmp_path, monkeypatch)
     assert "X:1" in {found.concept_id for found in read_annotations("next.tsv")}
+
+
+def test_a_review_in_python_goes_on_with_what_the_command_set_up(
+    ensemble, vocabulary_file, form, tmp_path, monkeypatch
+):
+    def look(app, *_):
+        page = TestClient(app, "http://localhost")
+        codes = {(row["doc_id"], row["concept_id"]) for row in table(page, "audit")}
+        members = set(question(page, 1)["members"]) & {"own", "stems"}
+        seen.append((("q3", "X:6") in codes, ("q2", "X:7") in codes, members))
+
+    seen = []
+    monkeypatch.setattr("ensemble.web.hosting.run", look)
+    (tmp_path / "coded.csv").write_text("item_id,question,concepts\nold,Do you smoke?,X:6\n")
+    (tmp_path / "never.txt").write_text("X:7\n")
+    (tmp_path / "tool.tsv").write_text("doc_id\tconcept_id\nq1\tX:1\n")
+    options = "--library coded.csv --exclude never.txt --tool own=tool.tsv --members rysann,fuzzy"
+    run(f"rysann review {form} --vocab {vocabulary_file} --port 0 {options}", tmp_path, monkeypatch)
+    web.review(ensemble, form, port=0)
+    web.review(Ensemble(ensemble.vocabulary, exclude=["X:2"], members=["rysann", "stems"]), form, port=0)
+    web.review(ensemble, form, port=0, forget=True)
+    web.review(ensemble, form, port=0)
+    remembered, own, forgotten = (
+        (True, False, {"own"}),
+        (True, True, {"own", "stems"}),
+        (False, True, {"stems"}),
+    )
+    assert seen == [remembered, remembered, own, forgotten, forgotten]
 
 
 def test_a_file_that_is_gone_is_named(tmp_path):
