@@ -69,8 +69,8 @@ def read_loinc(tables: Tables, sabs: Sequence[str], language: str) -> Draft:
         pl.col("STATUS").str.to_uppercase().replace_strict(_STATUSES, default=None, return_dtype=pl.String)
     )
     every = whole("terms").with_columns(id=_id("LOINC_NUM"), status=status)
-    # pandas saves the whole numbers of a column with gaps as 1.0, and a spreadsheet may as 1.00E+00.
-    numbers = pl.col("CLASSTYPE", "COMMON_TEST_RANK")
+    # pandas saves the whole numbers of a column with gaps as 1.0, and a spreadsheet may as 1,0 or 1.00E+00.
+    numbers = pl.col("CLASSTYPE", "COMMON_TEST_RANK").str.replace(",00?$", "")
     whole_numbers = numbers.cast(pl.Float64, strict=False).cast(pl.Int32, strict=False).cast(pl.String)
     every = every.with_columns(whole_numbers.fill_null(numbers))
     terms = every.filter(pl.col("status").is_null())

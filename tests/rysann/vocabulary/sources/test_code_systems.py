@@ -65,6 +65,7 @@ def test_loinc(read, save, tmp_path):
         ("STATUS", "ＳＴＡＴＵＳ"),
         ("Na; ", "Ｎａ；　"),
         ('"CHEM","1"', '"CHEM","1.00E+00"'),
+        ('"1.0"', '"1,0"'),
         ('"5"', '"5E+00"'),
         ('"LOINC_NUM","COMPONENT"', 'Exported today\n"LOINC_NUM","COMPONENT"'),
     ],
