@@ -45,6 +45,8 @@ def as_coded(decision: Decision, closed: Collection[int], rejected: Collection[t
     The `closed` documents have a person's codes and no others. `rejected` has documents and concepts.
     """
     pool, mentions = decision.pool, decision.mentions
+    if not has_combinations(pool.index):
+        return decision
     hits, accepted = pool.hits, decision.accepted
     assert decision.rule is not None
     rule, repeats = decision.rule.copy(), np.zeros(len(mentions), bool)
