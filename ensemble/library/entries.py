@@ -11,8 +11,9 @@ from ensemble.precedents.store import Precedent
 from ensemble.reviews.judged import read_review
 from rysann.documents import Document
 from rysann.files import PathLike
-from rysann.formats import read_documents
 from rysann.formats.folders import input_files
+from rysann.formats.inputs import documents_in
+from rysann.formats.reading import Options
 from rysann.identity import Identity, identity
 
 _SQLITE = b"SQLite format 3\0"
@@ -23,6 +24,7 @@ def read_precedents(paths: Sequence[PathLike], options: Mapping[str, Any]) -> It
 
     An id that an earlier source has too gets its own source's name before it.
     """
+    reading = replace(Options.of(options), expects_answers=False)
     taken: set[str] = set()
     for number, path in enumerate(paths):
         named = [
@@ -31,7 +33,7 @@ def read_precedents(paths: Sequence[PathLike], options: Mapping[str, Any]) -> It
         reviews = list(filter(_is_review, named))
         sources = [(file, _reviewed(file), 2 * number + 1) for file in reviews]
         if not reviews or (os.path.isdir(path) and any(input_files(path, quiet=True))):
-            sources.insert(0, (Path(path), list(map(Precedent, read_documents(path, **options))), 2 * number))
+            sources.insert(0, (Path(path), list(map(Precedent, documents_in(path, reading))), 2 * number))
         for source, precedents, turn in sources:
             for precedent in precedents:
                 item = precedent.item

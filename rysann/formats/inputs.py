@@ -57,7 +57,7 @@ def read_documents(
     options = Options(
         text_column, id_column, label_column, answers, sheet, encoding, columns, on_skip or fail
     )
-    return list(_documents(inputs, options))
+    return list(documents_in(inputs, options))
 
 
 def stream_documents(
@@ -77,7 +77,7 @@ def stream_documents(
     options = Options(
         text_column, id_column, label_column, answers, sheet, encoding, columns, on_skip or fail
     )
-    return _documents(inputs, options)
+    return documents_in(inputs, options)
 
 
 def stream_terms(
@@ -93,7 +93,9 @@ def stream_terms(
     known by its text. The other options are those of `read_documents`.
     """
     options = replace(Options.of(reading).for_terms(context_column), named_by_text=named_by_text)
-    return (term if term.is_answer else replace(term, is_answer=True) for term in _documents(inputs, options))
+    return (
+        term if term.is_answer else replace(term, is_answer=True) for term in documents_in(inputs, options)
+    )
 
 
 def read_annotations(path: PathLike) -> list[Annotation]:
@@ -118,7 +120,7 @@ def as_paths(inputs: Inputs) -> list[PathLike]:
     return [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
 
 
-def _documents(inputs: Inputs, options: Options) -> Iterator[Document]:
+def documents_in(inputs: Inputs, options: Options) -> Iterator[Document]:
     paths = as_paths(inputs)
     for path in paths:
         if str(path) != "-" and not os.path.exists(path):

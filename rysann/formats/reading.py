@@ -73,6 +73,7 @@ class Options:
     skip: Callable[[InputError], None] = fail
     tell: Tell = log_choice
     row_prefix: str = ""  # Goes before a row number that serves as an id.
+    expects_answers: bool = True  # False where `answers` is rysann's own choice, and a table need have none.
     every_code: bool = False  # Also the codes of forms, groups and value sets, which are no questions.
     terms: bool = False  # Each row, or each line of a plain text, is a whole term.
     named_by_text: bool = False  # A term with no id is known by its text, and not by its number.

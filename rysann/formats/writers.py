@@ -143,7 +143,7 @@ def write_form(
 
 def read_codes(source: PathLike, **reading: Any) -> list[tuple[Document, list[Code]]]:
     """Each part of a form, such as a question, a choice or a group, with its codes, confirmed or not."""
-    options = replace(Options.of(reading), answers=True, every_code=True)
+    options = replace(Options.of(reading), answers=True, expects_answers=False, every_code=True)
     form, unchanged = options.open(source), Revision({}, {})
     if not recognition.is_form(form, options):
         raise InputError(f"not a form: codes stand in {FORMS}", source)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +13,7 @@ from rysann.documents import Document
 from rysann.errors import InputError
 from rysann.files import PathLike, read_bytes
 from rysann.formats import Code, is_form, read_documents, stream_terms, write_form
+from rysann.formats.inputs import documents_in
 from rysann.formats.outputs import annotation_table
 from rysann.formats.reading import Options
 from rysann.formats.recognition import recognise
@@ -76,7 +78,8 @@ class Form:
         """A list with no header has no place for codes."""
         with suppress(InputError):
             if is_form(self.path, **self._columns):
-                rows = read_documents(self.path, answers=True, on_skip=lambda error: None, **self._columns)
+                options = Options.of({**self._columns, "answers": True, "on_skip": lambda error: None})
+                rows = documents_in(self.path, replace(options, expects_answers=False))
                 return {(term.id, term.text) for term in self.documents} <= {
                     (row.id, row.text) for row in rows
                 }

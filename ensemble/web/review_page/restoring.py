@@ -28,7 +28,7 @@ def restored(ensemble: Ensemble, form: Form, remembered: Mapping[str, Any], path
         return ensemble
     paths = tool_paths(kept.pop("tool", ()), kept.pop("tools", ()))
     tools = [*ensemble.tools, *read_tools(paths, form.documents, ensemble.vocabulary)]
-    columns = {name: form.options.get(name) for name in _OF_A_LIBRARY}
+    columns: dict[str, Any] = {name: form.options.get(name) for name in _OF_A_LIBRARY}
     loaders: dict[str, Any] = {
         "library": lambda paths: Library(paths, **columns, on_skip=form.on_skip),
         "parameters": Parameters.load,

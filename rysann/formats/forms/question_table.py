@@ -105,7 +105,8 @@ def _columns_around(table: Table, options: Options, taken: tuple[int | None, ...
 
 def _questions(table: Table, options: Options) -> Iterator[Question]:
     layout = _layout(table, options)
-    if options.answers and "choices" not in layout.around and layout.answer_to is None:
+    has_answers = "choices" in layout.around or layout.answer_to is not None
+    if options.answers and options.expects_answers and not has_answers:
         table.tell("it has no column of answer choices; --column choices=NAME names one", logging.INFO)
     asks = layout.form is not None or holds_questions(table.header[layout.text])
     columns = CodeColumns(table)

@@ -9,6 +9,7 @@ from ensemble import Ensemble, Library, annotate_stream, annotate_to_file
 from ensemble.library.lenders import Lender, lenders_named, lenders_of
 from rysann import Document, InputError
 from rysann.formats import read_documents
+from rysann.formats.writers import read_codes
 
 SMOKING = "How many cigarettes do you smoke each day?"
 KNOWN = [
@@ -217,3 +218,12 @@ def test_a_missing_or_empty_library_is_a_mistake():
         Library(Path("absent.csv"))
     with pytest.raises(InputError, match="holds no question"):
         Library([])
+
+
+def test_only_an_input_is_noted_to_lack_answer_choices(tmp_path, caplog):
+    (table := tmp_path / "coded.csv").write_text("question,concepts\nAny zorbling?,HP:0002099\n")
+    with caplog.at_level("INFO", "rysann"):
+        assert len(Library(table)) == len(read_codes(table)) == 1
+        assert "answer choices" not in caplog.text
+        read_documents(table, answers=True)
+    assert "no column of answer choices" in caplog.text
