@@ -16,9 +16,10 @@ from benchmarks.speed.timing import Row, cpu_seconds, side_by_side
 from benchmarks.speed.workloads import Bench, Workload
 from ensemble import Ensemble
 from ensemble.members import spelling
+from ensemble.members.shorthand import anomalies
 from ensemble.vectors.encoder import shipped_encoder
 from rysann import Annotator, Vocabulary
-from rysann.text import quantities, tokens
+from rysann.text import memory, tokens
 from rysann.vocabulary.index_cache import build_store
 
 SYSTEMS = {"core": Annotator, "ensemble": Ensemble}
@@ -129,7 +130,8 @@ def forget() -> None:
     tokens._word_forms.cache_clear()
     shipped_encoder()._vector.cache_clear()
     spelling._respelled.clear()
-    quantities.clause_quantities.cache_clear()
+    memory.forget()
+    anomalies._words.cache_clear()
 
 
 @contextmanager

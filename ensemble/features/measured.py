@@ -6,10 +6,12 @@ import numpy as np
 
 from ensemble.features.candidates import Block, Candidates
 from ensemble.members.shorthand.implied_words import TEST_WORDS
+from ensemble.members.windows import tokens_among
 from ensemble.vectors.encoder import cosines, shipped_encoder
 from rysann.arrays import locate
 from rysann.documents import Document
-from rysann.text.quantities import VALUE, Quantity, lone_units, quantities
+from rysann.text.measures import lone_units
+from rysann.text.quantities import VALUE, Quantity, quantities
 from rysann.text.tokens import PAUSE, tokenize
 from rysann.text.units import read_unit
 from rysann.vocabulary.index import Index
@@ -25,7 +27,7 @@ def _measured(candidates: Candidates) -> dict[str, np.ndarray]:
     limits = [_limits(item.text) for item in pool.documents]
     results = [_results(item.text, own) for item, own in zip(pool.documents, limits, strict=True)]
     values = [[each.start for each in own if each.kind == VALUE] for own in limits]
-    is_specimen = np.array([word.lower() in _SPECIMENS for word in tokens.words], bool)[tokens.word]
+    is_specimen = tokens_among(tokens, _SPECIMENS)
     after_specimen = is_specimen[first - 1] & (tokens.gap[first] < PAUSE)
     is_result = np.array([_is_result(item) for item in pool.documents], bool)[pool.document]
     return {
@@ -55,7 +57,7 @@ def _is_result(item: Document) -> bool:
 
 def _results(text: str, limits: list[Quantity]) -> list[int]:
     """Their starts. A bare amount may be a dose ("insulin 100 U/mL"), so only limits and lone units count."""
-    units = lone_units(text) if len(text) <= _LONGEST_LABEL else []
+    units = lone_units(text) if len(text) <= _LONGEST_LABEL else ()
     places = [(each.start, each.unit) for each in limits] + [(each.start, each.unit) for each in units]
     return sorted(start for start, unit in places if _is_of_a_result(unit))
 

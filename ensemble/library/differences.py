@@ -11,8 +11,9 @@ from rysann.documents import Document
 from rysann.identity import says_little, unnumbered, wording
 from rysann.text.context.reader import ContextReader
 from rysann.text.context.triggers import HISTORICAL, OTHER
+from rysann.text.measures import lone_units
 from rysann.text.normal_forms import normal
-from rysann.text.quantities import WINDOW, lone_units, quantities
+from rysann.text.quantities import WINDOW, quantities
 from rysann.text.tokens import tokenize
 from rysann.text.units import ucum
 

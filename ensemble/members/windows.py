@@ -1,11 +1,13 @@
 """Runs of content words, as bags of stems. The word-order-free members look names up by them."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from rysann.arrays import Columns, offsets_of, owners, ranges, scramble
+from rysann.arrays import Columns, locate, offsets_of, owners, ranges, scramble
 from rysann.pipeline.lexicons import rarity
+from rysann.text.normal_forms import key_bytes
 from rysann.text.tokens import CAPITAL, CONJUNCTION, GLUED, NUMBER, PAUSE, SENTENCE, STOP, Tokens
 from rysann.vocabulary.index import Index
 
@@ -55,7 +57,13 @@ def content_tokens(tokens: Tokens) -> np.ndarray:
 
 
 def tokens_among(tokens: Tokens, words: frozenset[str]) -> np.ndarray:
-    return np.array([word.lower() in words for word in tokens.words], bool)[tokens.word]
+    """In any letter case."""
+    return (locate(_keys_of(words), tokens.forms["folded"]) >= 0)[tokens.word]
+
+
+@cache
+def _keys_of(words: frozenset[str]) -> np.ndarray:
+    return np.sort(np.frombuffer(b"".join(map(key_bytes, words)), "<u8"))
 
 
 def content_of(tokens: Tokens, index: Index) -> Content:

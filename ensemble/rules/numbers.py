@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ensemble.rules.rule import Matches
-from rysann.text.quantities import measure_spans
+from rysann.text.measures import measure_spans
 
 _SIGN = re.compile(r"[<>≤≥=]")
 _ITEM_NUMBER = re.compile(r"^[ \t(]*(\d{1,3})[.)]?[ \t]+(?=\w)", re.MULTILINE)

@@ -12,8 +12,8 @@ from rysann.documents import Document
 from rysann.text.context.lead_ins import lead_in
 from rysann.text.context.triggers import NEGATED
 from rysann.text.limits import Limits, Mention, limits_of
-from rysann.text.numbers import may_have_figures
-from rysann.text.quantities import WINDOW, lone_units, quantities
+from rysann.text.measures import lone_units
+from rysann.text.quantities import WINDOW, quantities
 from rysann.text.units import ucum
 
 _LONGEST_LABEL = 250  # characters. A unit in a longer text is not the unit of all that it names.
@@ -49,7 +49,7 @@ def limit_columns(
         if not (running_text or document.is_question or len(document.text) <= _LONGEST_LABEL):
             continue
         units, leading = _item_units(document), lead_in(document)
-        if not (units or leading or may_have_figures(document.text)):
+        if not (units or leading or quantities(document.text)):
             continue
         own = list(map(Mention._make, spans[first:last]))
         limits = _of_term(document.text, len(own)) if is_term else limits_of(document.text, own)

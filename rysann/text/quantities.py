@@ -7,12 +7,12 @@ concept: `limits.py` gives each quantity to the mentions that it is about.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
-from rysann.text.numbers import figures, is_roman, number_of, plain_number
+from rysann.text.memory import remembered
+from rysann.text.numbers import figures, is_roman, may_have_figures, number_of, plain_number
 from rysann.text.signs import sign_after, sign_before
-from rysann.text.units import Unit, is_spelled_exactly, unit_at
+from rysann.text.units import Unit, unit_at
 
 # What a quantity is: a measured value, an age, or a window of time.
 VALUE, AGE, WINDOW = "value", "age", "window"
@@ -60,11 +60,6 @@ _PEOPLE = re.compile(
     r"|participants?|persons?|people|individuals?|volunteers?|elderly|minors?|sex(?:es)?|genders?|be|is|are)\W+)"
     r"(?:(?:between|from|of|with) )?\W*$"
 )
-# Where a unit may stand with no number: in brackets, after "in", at the end, or around a slash or a degree.
-_NEAR_UNIT = re.compile(r"[/°℃℉(\[](?:(?<![(\[])|(?<= .)(?:in )?)")
-_BEFORE_LAST_UNIT = re.compile(r"(?: in|,) (?=\S+(?: \S+){0,2}\s*$)")
-_BEFORE_SLASH = re.compile(r"(?<![\w/.^])[\w^*#]+$")
-_ENDS_LABEL = re.compile(r"[)\]]|\s*[?:.*]?\s*$")
 
 
 class Span(NamedTuple):
@@ -106,17 +101,20 @@ class _Amount:
     parts: list[Span]
 
 
-def quantities(text: str) -> list[Quantity]:
+@remembered
+def quantities(text: str) -> tuple[Quantity, ...]:
     """The quantities of a text, in order.
 
     >>> [(each.bounds, each.unit) for each in quantities("ALT ≤ 2.5 × ULN within 14 days")]
     [('<=2.5', '{ULN}'), ('<=14', 'd')]
     """
-    return [
+    if not may_have_figures(text):
+        return ()
+    return tuple(
         _shifted(quantity, start) if start else quantity
         for start, end in clauses(text)
         for quantity in clause_quantities(text[start:end])
-    ]
+    )
 
 
 def clauses(text: str) -> Iterator[tuple[int, int]]:
@@ -137,7 +135,7 @@ def _shifted(quantity: Quantity, by: int) -> Quantity:
     return Quantity(start + by, end + by, kind, bounds, unit, bare, parts)
 
 
-@lru_cache(1 << 13)  # Members, rules and annotations all ask about the clauses of a batch.
+@remembered
 def clause_quantities(text: str) -> tuple[Quantity, ...]:
     written = text if text.isascii() and "\t" not in text else text.translate(_PLAIN)
     lowered = written.lower()
@@ -149,60 +147,6 @@ def clause_quantities(text: str) -> tuple[Quantity, ...]:
             found.append(quantity)
         at += count
     return tuple(found)
-
-
-def measure_spans(text: str) -> list[Span]:
-    """The units of a text and the numbers that measure something, in order. None of them names a concept.
-
-    A whole number with no sign and no unit is left out, as it may be part of a name: "type 2", "stage 4".
-    """
-    spans = [
-        part
-        for quantity in quantities(text)
-        for part in quantity.parts
-        if not quantity.bare or quantity.unit or "." in quantity.bounds
-    ]
-    return sorted([*spans, *lone_units(text)])
-
-
-def lone_units(text: str) -> list[Span]:
-    """The units that follow no number, as in "Chloride (mmol/L)" and "Weight in kg"."""
-    spans: list[Span] = []
-    for start, is_set_off in sorted(_places_for_units(text)):
-        unit = unit_at(text, start)
-        if unit is None or (spans and start < spans[-1].end):
-            continue
-        written = text[start : unit.end]
-        closed = is_set_off and bool(_ENDS_LABEL.match(text, unit.end))
-        if unit.counts_things:
-            is_unit = closed and "/" in written and not unit.kind.endswith("time")
-        elif "/" in written:  # "U/S" and "m/d/y" are no units.
-            is_unit = closed or unit.kind.count("time") < 2 and len(written) > 3 and written[0] != "/"
-        elif len(written) == 1 and written.isalpha():  # "(L)" may be a side, and "(d)" numbers a list.
-            is_unit = closed and written in "gm" and not text[unit.end + 2 :].strip()
-        elif written.isalpha() and len(written) <= 3:
-            is_unit = closed and (is_spelled_exactly(written) or written.lower() == "kg")
-        else:
-            is_unit = closed or unit.kind == "temperature"
-        if is_unit:
-            spans.append(_unit_span(start, unit))
-    if not spans:
-        return spans
-    taken = {at for each in quantities(text) for part in each.parts for at in range(part.start, part.end)}
-    return [span for span in spans if span.start not in taken]
-
-
-def _places_for_units(text: str) -> Iterator[tuple[int, bool]]:
-    """Where a lone unit may start, and whether a bracket, a comma or "in" sets it off."""
-    for sign in _NEAR_UNIT.finditer(text):
-        if sign[0] == "/":
-            if word := _BEFORE_SLASH.search(text, max(sign.start() - 12, 0), sign.start()):
-                yield word.start(), False
-        else:
-            is_degree = sign[0] in "°℃℉"
-            yield sign.start() if is_degree else sign.end(), not is_degree
-    for sign in _BEFORE_LAST_UNIT.finditer(text, max(len(text) - _NEAR, 0)):
-        yield sign.end(), True
 
 
 def age_words(text: str) -> list[tuple[int, int]]:
@@ -223,7 +167,7 @@ def age_words(text: str) -> list[tuple[int, int]]:
     return sorted(set(spans))
 
 
-def _unit_span(start: int, unit: Unit) -> Span:
+def unit_span(start: int, unit: Unit) -> Span:
     is_time = unit.kind in ("time", "count/time")
     return Span(start, unit.end, "time unit" if is_time else "unit", unit.code)
 
@@ -251,7 +195,7 @@ def _amount(written: str, lowered: str, figure: re.Match[str], free: int) -> _Am
     unit = None if figure["roman"] else unit_at(written, unit_start)
     if unit:
         noun = len(unit.name.split()[0]) if unit.counts_things else 0  # "Cigarettes" may be a concept.
-        parts.append(_unit_span(unit_start + noun, unit))
+        parts.append(unit_span(unit_start + noun, unit))
         end = unit.end
     elif after:
         end = after.end

@@ -231,7 +231,7 @@ def _numerator(text: str, start: int) -> _Factor | None:
     divided = _PER.match(text, word.end())
     if divided and word[0] in ("m", "M") and re.match(r"[uµμ]l|mm", text[divided.end() :][:2], re.IGNORECASE):
         return _Factor("10*6", "million", "count", word.end())  # as in M/uL
-    if factor := _factor(text, start):
+    if factor := _as_factor(word):
         return factor
     if not divided:
         return None
@@ -247,6 +247,10 @@ def _factor(text: str, start: int, divides: bool = False) -> _Factor | None:
     found = _FACTOR.match(text, start)
     if found is None or (found["count"] and not divides):
         return None
+    return _as_factor(found)
+
+
+def _as_factor(found: re.Match[str]) -> _Factor | None:
     atom = _EXACT.get(found["word"]) or _ANY_CASE.get(found["word"].lower())
     if atom is None:
         return None

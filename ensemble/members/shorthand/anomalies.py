@@ -1,7 +1,8 @@
 """Body parts that share a word for a fault: "otic and renal anomalies", "defects of the eye or ear"."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -87,11 +88,12 @@ def _fit(part: Part, name: str) -> float:
     rest = [word for word in re.findall(r"\w+", _GENERAL.sub("", name).lower()) if word not in _EMPTY]
     if not rest:
         return 0
-    alike = _words(part).likeness(_words(rest))
+    alike = _words(part).likeness(_words(tuple(rest)))
     return min(alike.max(axis=0).min(), alike.max(axis=1).min())
 
 
-def _words(spelled: Sequence[str]) -> Words:
+@lru_cache(1 << 12)  # The same few parts and names meet again and again.
+def _words(spelled: Part) -> Words:
     return Words.of(list(spelled), np.full(len(spelled), -1))
 
 

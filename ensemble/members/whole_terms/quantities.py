@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rysann.documents import Document
-from rysann.text.quantities import lone_units
+from rysann.text.measures import lone_units
 from rysann.text.units import read_unit
 
 

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rysann.text.quantities import measure_spans, quantities
+from rysann.text.measures import measure_spans
+from rysann.text.quantities import quantities
 from rysann.text.units import read_unit, ucum
 
 UNITS = {
