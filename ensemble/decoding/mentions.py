@@ -8,7 +8,17 @@ from ensemble.decoding.absence import by_language_model, with_absences
 from ensemble.members.whole_terms.wordings import LONGEST_TERM
 from ensemble.pool import Pool
 from rysann.annotator import cards_for, collector_paused, names_for, new_runner_up
-from rysann.arrays import kernel, lexsort, offsets_of, owners, pair_keys, ranges, run_offsets, run_starts
+from rysann.arrays import (
+    is_among,
+    kernel,
+    lexsort,
+    offsets_of,
+    owners,
+    pair_keys,
+    ranges,
+    run_offsets,
+    run_starts,
+)
 from rysann.documents import QUALIFIER, Annotation, RunnerUp, annotations_from
 from rysann.text.context.reader import context_columns
 from rysann.text.item_limits import Mentions, limit_columns
@@ -31,14 +41,15 @@ def best_mentions(pool: Pool, rows: np.ndarray) -> np.ndarray:
     hit = ranges(pool.offsets[rows], pool.offsets[rows + 1])[1]
     hits = pool.hits
     # A name of several concepts beats a plain one inside it.
-    quality = pool.quality + (hits.voted & are_combined(pool.index, hits.name))
-    hit = hit[lexsort((-quality[hit], pool.candidate[hit]))]
+    quality = pool.quality[hit] + (hits.voted[hit] & are_combined(pool.index, hits.name[hit]))
+    order = lexsort((-quality, pool.candidate[hit]))
+    hit, quality = hit[order], quality[order]
     best = run_starts(pool.candidate[hit])
     # Where the core saw the same words and preferred another reading, a weaker member's vote adds no mention.
     voters = pool.hits_by(lambda member: member.decisive)[hit]
     sure = np.zeros(len(pool), bool)
     sure[pool.candidate[hit[voters & hits.voted[hit]]]] = True
-    alike = quality[hit] >= quality[hit[best]][np.cumsum(best) - 1] - 0.05
+    alike = quality >= quality[best][best.cumsum() - 1] - 0.05
     hit = hit[
         best | ((hits.start[hit] >= 0) & np.where(sure[pool.candidate[hit]], voters & hits.voted[hit], alike))
     ]
@@ -140,7 +151,8 @@ def _reported(pool: Pool, hit: np.ndarray, place: np.ndarray) -> np.ndarray:
     flags = np.where(by_language_model(pool), pool.hits.context, pool.hits.flags)
     if not flags.any():
         return flags[hit]
-    order = lexsort((place, pool.candidate))
+    rows = np.append(hit, flags.nonzero()[0])
+    order = rows[lexsort((place[rows], pool.candidate[rows]))]
     offsets = run_offsets(pool.candidate[order], place[order])
     flags[order] = np.bitwise_or.reduceat(flags[order], offsets[:-1]).repeat(np.diff(offsets))
     return flags[hit]
@@ -151,6 +163,7 @@ def _runners_up(
 ) -> list[tuple[RunnerUp, ...]]:
     """A runner-up's support is its probability here, and its uncertainty the rest."""
     other = ((pool.hits.start >= 0) & (score[pool.candidate] >= 0.01)).nonzero()[0]
+    other = other[is_among(place[other], place[hit])]
     other = other[lexsort((pool.candidate[other], -score[pool.candidate[other]], place[other]))]
     other = other[run_starts(place[other], pool.candidate[other])]
     begin = place[other].searchsorted(place[hit])

@@ -94,6 +94,8 @@ def respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
 
 def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
     places = [place for place, word in enumerate(words) if 4 < len(word) < 40 and word.isalpha()]
+    is_real = np.zeros(len(words), bool)
+    is_real[places] = [_is_real(words[place]) for place in places]
     # In alphabetical order, one word's postings are still in the processor's cache for the next.
     asked = np.array(sorted(places, key=words.__getitem__), np.int64)
     owner, keys = trigram_keys([words[place] for place in asked.tolist()])
@@ -107,7 +109,7 @@ def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
     bounds = owner.searchsorted(np.arange(len(asked) + 1))
     nearest = _nearest_words(bounds, starts, ends, np.log1p(count / (ends - starts)) ** 2, postings, lengths)
     owner, other = asked[(nearest >= 0).nonzero()[0]], nearest[nearest >= 0]
-    short = [place for place in places if len(words[place]) <= _SHORT and not _is_real(words[place])]
+    short = [place for place in places if len(words[place]) <= _SHORT and not is_real[place]]
     found = distinct(np.append(pair_keys(owner, other), _one_edit_away(words, short, index)))
     owner, other = found >> 32, found & 0xFFFFFFFF
     pairs = [words[place] for place in owner.tolist()], index.strings("word.text", other)
@@ -116,10 +118,7 @@ def _respellings(words: list[str], index: Index) -> tuple[np.ndarray, ...]:
     likeness, stem = (edits + beginnings) / 2, index.take("word.stem", other)
     order = np.lexsort((-likeness, owner))
     order = order[(likeness[order] >= 0.78) & (likeness[order] < 1) & (stem[order] >= 0)]
-    real = np.zeros(len(words), bool)
-    resembling = distinct(owner[order])
-    real[resembling] = [_is_real(words[place]) for place in resembling.tolist()]
-    real = real[owner[order]]
+    real = is_real[owner[order]]
     # A real word is no typo, but it may be another form of the vocabulary's word.
     kept = ~real | (process.cpdist(*pairs, scorer=Prefix.similarity)[order] >= _SHARED_ROOT)
     typo = ~real & run_starts(owner[order])

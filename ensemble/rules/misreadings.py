@@ -8,7 +8,7 @@ from ensemble.features.candidates import Block, Candidates, tabulated
 from ensemble.members.spelling import everyday_words, unclear_stems
 from ensemble.rules.rule import Graded, Matches
 from ensemble.vectors.encoder import shipped_encoder
-from rysann.arrays import locate
+from rysann.arrays import locate, numbered
 from rysann.text.tokens import LONGEST_ACRONYM
 
 # Letters first are quicker to find.
@@ -22,10 +22,12 @@ def everyday_word_as_acronym(matches: Matches) -> np.ndarray:
     wrong, everyday = np.zeros(len(matches.name), bool), everyday_words()
     begin, stop = matches.index.bounds("name.text", matches.name)
     short = (stop - begin <= LONGEST_ACRONYM + 1).nonzero()[0]
-    for row, spelling in zip(short.tolist(), matches.spellings(short), strict=True):
-        if spelling.isupper() and spelling.lower() in everyday:
-            written = matches.tokens.text[matches.start[row] : matches.end[row]]
-            wrong[row] = spelling not in written.replace(".", "")
+    names, place = numbered(matches.name[short])
+    spellings = matches.index.strings("name.text", names)
+    is_a_word = np.array([name.isupper() and name.lower() in everyday for name in spellings], bool)[place]
+    for row, name in zip(short[is_a_word].tolist(), place[is_a_word].tolist(), strict=True):
+        written = matches.tokens.text[matches.start[row] : matches.end[row]]
+        wrong[row] = spellings[name] not in written.replace(".", "")
     return wrong
 
 

@@ -1,6 +1,5 @@
 """An age that is only implied, as in "18 to 65 years old" and "aged 12 or over"."""
 
-import re
 from functools import lru_cache
 
 import numpy as np
@@ -12,8 +11,6 @@ from rysann.vocabulary.index import Index
 from rysann.vocabulary.search import named
 from rysann.vocabulary.vocabulary import concept_cards
 
-_MAY_GIVE_AGE = re.compile(r"(?i)\b(?:age|old|young|year|yr|y\b)")
-
 
 def age_hits(batch: Batch) -> Hits:
     """A vocabulary with no concept that is called just "age" gets none."""
@@ -21,7 +18,6 @@ def age_hits(batch: Batch) -> Hits:
     places = [
         (number, start, end)
         for number, document in enumerate(batch.documents if called_age else ())
-        if _MAY_GIVE_AGE.search(document.text)
         for start, end in age_words(document.text)
     ]
     if not places:
