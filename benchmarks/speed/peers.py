@@ -9,8 +9,8 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
+from rysann.vocabulary.index import PREFERRED
 from rysann.vocabulary.sources import read_terminology
-from rysann.vocabulary.terminology import PREFERRED
 
 Peer = Callable[[str], list]
 _BALANCED = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")

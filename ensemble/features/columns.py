@@ -48,7 +48,7 @@ def _places(names: tuple[str, ...], basic_score: str) -> tuple[list[Block], list
 
 
 def table_of(columns: Mapping[str, np.ndarray | float], names: Sequence[str], rows: int) -> np.ndarray:
-    """Named columns side by side. One that is absent is 0."""
+    """Named columns side by side, each in one piece of memory. One that is absent is 0."""
     table = np.empty((len(names), rows), np.float32)
     for row, name in enumerate(names):
         table[row] = columns.get(name, 0)

@@ -18,7 +18,7 @@ from ensemble.rules.rule import Rule
 from rysann.annotator import names_for
 from rysann.arrays import run_starts
 from rysann.text.tokens import LONGEST_ACRONYM
-from rysann.vocabulary.terminology import LOOSE, PREFERRED
+from rysann.vocabulary.index import LOOSE, PREFERRED
 
 # All are in log odds.
 _MISCASED_ODDS, _NUMBER_ODDS, _TYPED_ODDS, _TOOL_ODDS = -6.0, -3.0, 25.0, 1.0

@@ -83,7 +83,7 @@ def search(
     def greatest(query: np.ndarray, cell: np.ndarray, among: Cells, count: int, floor: int) -> np.ndarray:
         return _greatest(wide, signs, query, cell, *map(_read_only, among), count, floor, float(slack))
 
-    asked = queries.any(axis=1).nonzero()[0]
+    asked = np.flatnonzero(queries.any(axis=1))
     probed = greatest(asked, np.zeros_like(asked), centres, probes, least_centre).ravel()
     # Cell by cell, so that each is fetched from memory once for all its queries.
     pairs = np.sort(pair_keys(probed, np.arange(len(probed)) // probes)[probed >= 0])

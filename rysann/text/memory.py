@@ -7,13 +7,13 @@ from typing import TypeVar
 Reading = TypeVar("Reading")
 _TEXTS_KEPT = 1 << 13  # more than a batch has
 _LONGEST_KEPT = 2_000  # characters
-_caches = []
+_forgetters: list[Callable[[], None]] = []
 
 
 def remembered(read: Callable[[str], Reading]) -> Callable[[str], Reading]:
     """A decorator. Long texts are read anew each time, as keeping them would fill the memory."""
     cached = lru_cache(_TEXTS_KEPT)(read)
-    _caches.append(cached)
+    _forgetters.append(cached.cache_clear)
 
     @wraps(read)
     def reader(text: str) -> Reading:
@@ -24,5 +24,5 @@ def remembered(read: Callable[[str], Reading]) -> Callable[[str], Reading]:
 
 def forget() -> None:
     """For timing, which a second pass over the same texts would flatter."""
-    for cached in _caches:
-        cached.cache_clear()
+    for clear in _forgetters:
+        clear()

@@ -8,6 +8,8 @@ import numpy as np
 from rysann.arrays import kernel, offsets_of, scramble
 from rysann.vocabulary.store import EmbeddedStore, Store
 
+# What a name is to its concept. LOOSE stands for broad, narrow and related synonyms.
+PREFERRED, SYNONYM, LOOSE = 0, 1, 2
 # Columns of "concept.facts".
 NAME_COUNT, DEGREE, CHILD_COUNT, HAS_DEFINITION = range(4)
 # A row of "concept.lexicon" holds this many stems, then this many neighbours.

@@ -5,9 +5,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-# What a name is to its concept. LOOSE stands for broad, narrow and related synonyms.
-PREFERRED, SYNONYM, LOOSE = 0, 1, 2
-
 CONCEPTS = pl.Schema({"id": pl.String, "definition": pl.String, "types": pl.String})
 NAMES = pl.Schema({"concept": pl.Int32, "name": pl.String, "kind": pl.UInt8})
 RELATIONS = pl.Schema({"concept": pl.Int32, "other": pl.Int32, "is_parent": pl.Boolean})

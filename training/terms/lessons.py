@@ -10,8 +10,9 @@ import polars as pl
 
 from rysann import Document, Vocabulary
 from rysann.vocabulary.build import build_index
+from rysann.vocabulary.index import LOOSE, PREFERRED
 from rysann.vocabulary.sources import read_terminology
-from rysann.vocabulary.terminology import LOOSE, PREFERRED, Terminology
+from rysann.vocabulary.terminology import Terminology
 from rysann.vocabulary.vocabulary import describe, index_of
 from training.datasets import DATA
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from rysann.arrays import offsets_of
-from rysann.vocabulary.terminology import LOOSE
+from rysann.vocabulary.index import LOOSE
 from training.vectors.student import Student, unit_rows
 from training.vectors.texts import Texts
 

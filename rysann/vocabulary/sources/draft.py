@@ -7,17 +7,14 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from rysann.vocabulary.index import Status
+from rysann.vocabulary.index import LOOSE, PREFERRED, SYNONYM, Status
 from rysann.vocabulary.sources.numbering import Lookup, number_ids
 from rysann.vocabulary.terminology import (
     ALIASES,
     COMBINATIONS,
     CONCEPTS,
-    LOOSE,
     NAMES,
-    PREFERRED,
     RELATIONS,
-    SYNONYM,
     UNUSED,
     Terminology,
 )

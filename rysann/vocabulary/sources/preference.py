@@ -11,10 +11,11 @@ import polars as pl
 from rysann.errors import InputError
 from rysann.formats.reading import counted
 from rysann.vocabulary.identifiers import id_prefixes, standard_prefix
+from rysann.vocabulary.index import LOOSE, PREFERRED, SYNONYM
 from rysann.vocabulary.selection import keep
 from rysann.vocabulary.sources.draft import best_names
 from rysann.vocabulary.spellings import name_keys
-from rysann.vocabulary.terminology import ALIASES, LOOSE, PREFERRED, RELATIONS, SYNONYM, Terminology
+from rysann.vocabulary.terminology import ALIASES, RELATIONS, Terminology
 
 log = logging.getLogger("rysann")
 

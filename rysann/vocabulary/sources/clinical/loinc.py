@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from rysann.formats.tables.table import read_table
-from rysann.vocabulary.index import Status
+from rysann.vocabulary.index import LOOSE, PREFERRED, SYNONYM, Status
 from rysann.vocabulary.sources.archives import SourceFile, Tables
 from rysann.vocabulary.sources.columns import Layout
 from rysann.vocabulary.sources.draft import (
@@ -17,7 +17,7 @@ from rysann.vocabulary.sources.draft import (
     Draft,
     shaped,
 )
-from rysann.vocabulary.terminology import LOOSE, PREFERRED, SYNONYM, UNUSED
+from rysann.vocabulary.terminology import UNUSED
 
 _CODE, _ANY = "[A-Z]*[0-9]+-[0-9]", "(?s:.*)"
 _CODE_OR_NONE = f"(?:{_CODE})?"

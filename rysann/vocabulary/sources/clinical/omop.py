@@ -7,7 +7,7 @@ import polars as pl
 
 from rysann.formats.mappings.stcm import VOCABULARY_TYPE
 from rysann.vocabulary.identifiers import keys_of
-from rysann.vocabulary.index import Status
+from rysann.vocabulary.index import PREFERRED, SYNONYM, Status
 from rysann.vocabulary.sources.archives import SourceFile, Tables
 from rysann.vocabulary.sources.columns import NUMBER, TEXT, Layout
 from rysann.vocabulary.sources.draft import (
@@ -19,7 +19,7 @@ from rysann.vocabulary.sources.draft import (
     shaped,
     tidy_names,
 )
-from rysann.vocabulary.terminology import COMBINATIONS, PREFERRED, SYNONYM, UNUSED
+from rysann.vocabulary.terminology import COMBINATIONS, UNUSED
 
 log = logging.getLogger("rysann")
 

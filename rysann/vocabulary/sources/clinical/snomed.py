@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from rysann.vocabulary.index import Status
+from rysann.vocabulary.index import PREFERRED, SYNONYM, Status
 from rysann.vocabulary.sources.archives import SourceFile, Tables
 from rysann.vocabulary.sources.clinical import snomed_dialects
 from rysann.vocabulary.sources.columns import NUMBER, TEXT, Layout
@@ -19,7 +19,7 @@ from rysann.vocabulary.sources.draft import (
     shaped,
 )
 from rysann.vocabulary.sources.languages import language_tag
-from rysann.vocabulary.terminology import PREFERRED, SYNONYM, UNUSED
+from rysann.vocabulary.terminology import UNUSED
 
 log = logging.getLogger("rysann")
 

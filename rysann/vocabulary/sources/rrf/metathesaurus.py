@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 import polars as pl
 
 from rysann.errors import InputError
-from rysann.vocabulary.index import Status
+from rysann.vocabulary.index import PREFERRED, SYNONYM, Status
 from rysann.vocabulary.sources.archives import Tables
 from rysann.vocabulary.sources.draft import (
     DRAFT_ALIASES,
@@ -19,7 +19,7 @@ from rysann.vocabulary.sources.draft import (
 )
 from rysann.vocabulary.sources.languages import umls_code
 from rysann.vocabulary.sources.rrf.tables import read_rrf
-from rysann.vocabulary.terminology import PREFERRED, SYNONYM, UNUSED
+from rysann.vocabulary.terminology import UNUSED
 
 log = logging.getLogger("rysann")
 

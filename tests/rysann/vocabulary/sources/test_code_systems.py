@@ -7,7 +7,7 @@ import pytest
 
 from rysann import InputError, Vocabulary
 from rysann.formats import Code, read_documents, write_form
-from rysann.vocabulary.terminology import LOOSE, PREFERRED, SYNONYM
+from rysann.vocabulary.index import LOOSE, PREFERRED, SYNONYM
 
 LOINC = {
     "LoincTable/Loinc.csv": """\

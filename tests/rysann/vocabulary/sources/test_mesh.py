@@ -1,7 +1,7 @@
 import pytest
 
 from rysann.errors import InputError
-from rysann.vocabulary.terminology import PREFERRED, SYNONYM
+from rysann.vocabulary.index import PREFERRED, SYNONYM
 
 DESCRIPTORS = """<?xml version="1.0"?>
 <!DOCTYPE DescriptorRecordSet SYSTEM "nlmdescriptorrecordset_20300101.dtd">

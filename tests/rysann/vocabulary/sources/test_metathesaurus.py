@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rysann.errors import InputError
-from rysann.vocabulary.terminology import PREFERRED, SYNONYM
+from rysann.vocabulary.index import PREFERRED, SYNONYM
 
 
 def atom(cui, name, sab="MSH", code="NOCODE", tty="SY", status="S", language="ENG", suppress="N"):

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from rysann.errors import InputError
-from rysann.vocabulary.terminology import LOOSE, PREFERRED, SYNONYM
+from rysann.vocabulary.index import LOOSE, PREFERRED, SYNONYM
 
 OBO = r"""format-version: 1.2
 data-version: toy/releases/2030-01-01/toy.owl

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from rysann import Annotator, InputError, Vocabulary
-from rysann.vocabulary.terminology import PREFERRED, SYNONYM
+from rysann.vocabulary.index import PREFERRED, SYNONYM
 
 TABLES = {
     "CONCEPT.csv": [

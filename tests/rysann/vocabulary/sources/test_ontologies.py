@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from rysann import InputError
-from rysann.vocabulary.terminology import LOOSE, PREFERRED, SYNONYM
+from rysann.vocabulary.index import LOOSE, PREFERRED, SYNONYM
 
 BASE = "http://purl.obolibrary.org/obo/"
 A, B, OLD = (f"MONDO:{number}" for number in (1, 2, 3))

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from rysann import InputError
-from rysann.vocabulary.terminology import PREFERRED, SYNONYM
+from rysann.vocabulary.index import PREFERRED, SYNONYM
 
 FULL_NAME, OTHER, DEFINITION = 900000000000003001, 900000000000013009, 900000000000550004
 US, GB, LIKED = 900000000000509007, 900000000000508004, 900000000000548007

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from rysann import InputError, Vocabulary
-from rysann.vocabulary.terminology import PREFERRED, SYNONYM
+from rysann.vocabulary.index import PREFERRED, SYNONYM
 
 NAMES = {"X:1": {"Sjögren syndrome": PREFERRED, "sicca": SYNONYM}, "X:2": {"name": PREFERRED}}
 
