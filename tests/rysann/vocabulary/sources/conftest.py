@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from rysann.vocabulary import terminology
+from rysann.vocabulary.index import PREFERRED
 from rysann.vocabulary.sources import read_terminology
 
 
@@ -22,9 +23,7 @@ def read():
         assert not any(column.has_nulls() for table in tables for column in table)
         assert found.concepts["id"].is_unique().all()
         assert found.names.select("concept", "name").is_unique().all()
-        assert sorted(found.names.filter(kind=terminology.PREFERRED)["concept"]) == list(
-            range(len(found.concepts))
-        )
+        assert sorted(found.names.filter(kind=PREFERRED)["concept"]) == list(range(len(found.concepts)))
         ids = found.concepts["id"].to_list()
         names = {each: {} for each in ids}
         for concept, name, kind in found.names.iter_rows():
