@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from pymongo import MongoClient
+from pymongo import MongoClient, timeout
 from pymongo.database import Database
 from pymongo.errors import ConnectionFailure, ExecutionTimeout, OperationFailure, PyMongoError
 from pymongo.uri_parser import parse_uri
@@ -20,6 +20,7 @@ T = TypeVar("T")
 _URI = re.compile(r"(mongodb(?:\+srv)?://)(?:[^@/?]*@)?([^@/?]+/[^@/?]+)(?:\?(?:[\w.]+=[^&;]*[&;]?)*+)?")
 # For one request, with its connection and its retries.
 _READ_TIMEOUT_MS, _WRITE_TIMEOUT_MS = 4000, 20_000
+_CLOSE_SECONDS = 0.2
 _UNAUTHORIZED, _AUTHENTICATION_FAILED = 13, 18
 
 
@@ -40,7 +41,7 @@ class Server:
                 "percent-encode any of : / ? @ % in the password, and check the host and the options"
             )
         self.uri, self.address, self._database = uri, parts[1] + parts[2], database
-        weakref.finalize(self, database.client.close).atexit = False
+        weakref.finalize(self, _close, database.client).atexit = False
 
     def ask(self, request: Callable[[Database], T]) -> T:
         try:
@@ -58,3 +59,9 @@ class Server:
             problem = f"the request to MongoDB failed ({type(error).__name__})"
         # Raised out here, so that the driver's error is not chained to it.
         raise InputError(problem, self.address)
+
+
+def _close(client: MongoClient) -> None:
+    """The driver takes leave of the server, and would wait half a minute for one that is gone."""
+    with timeout(_CLOSE_SECONDS):
+        client.close()

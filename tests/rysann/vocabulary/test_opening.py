@@ -64,10 +64,7 @@ def test_a_damaged_cache_is_built_again(source):
 
 
 def test_rival_first_builds_and_then_a_hit_without_polars(source):
-    code = (
-        "import sys; from rysann.vocabulary.index_cache import open_store; "
-        "open_store(sys.argv[1]); print('polars' in sys.modules)"
-    )
+    code = "import sys; from ensemble import Ensemble; Ensemble(sys.argv[1]); print('polars' in sys.modules)"
     command = [sys.executable, "-c", code, str(source)]
     rivals = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(2)]
     assert [rival.wait() for rival in rivals] == [0, 0]
