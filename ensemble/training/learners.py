@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from ensemble.scoring.classifiers import Classifier, Linear, SupportVectors, Trees, sigmoid
 from rysann.arrays import offsets_of
@@ -102,6 +102,8 @@ def evidence(
     return _posterior(table, correct, expected, spread, level)[1]
 
 
+# On a busy machine, threads that wait for each other make these small systems many times slower to solve.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def _posterior(
     table: np.ndarray, correct: np.ndarray, expected: np.ndarray, spread: np.ndarray, level: float
 ) -> tuple[Linear, float]:
