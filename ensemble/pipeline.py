@@ -90,13 +90,11 @@ class Pipeline:
         return decided(pool, self.task, self.policy)
 
     def _pool_of(self, documents: list[Document], setup: Setup) -> Pool:
-        batch, is_foreign = Batch(self.core, documents, self._matchers), setup.profile.is_foreign
-        foreign = foreign_items(documents, is_foreign)
+        batch = Batch(self.core, documents, self._matchers)
+        own, foreign = _built_in_pool(batch, setup, self.task, self._matchers)
         if foreign.any():
             self.core.context.note_foreign()
-        hits = run_members(batch, self.task.whole_terms)
-        hits = marked_foreign(apply_match_rules(setup.rules, batch, hits, self._matchers), foreign)
-        pool = own = Pool.of(setup, documents, self._matchers, hits)
+        pool = own
         for tool in self.tools:
             asked = self._doubtful(own) if share_of(tool) < 1 else np.arange(len(documents))
             found = outside_hits(tool, [documents[number] for number in asked.tolist()], batch.index)
@@ -134,6 +132,16 @@ class Pipeline:
         )
 
 
+def _built_in_pool(
+    batch: Batch, setup: Setup, task: Task, members: tuple[str, ...]
+) -> tuple[Pool, np.ndarray]:
+    """The built-in members' candidates, and which documents are not in English."""
+    hits = apply_match_rules(setup.rules, batch, run_members(batch, task.whole_terms), members)
+    pool = Pool.of(setup, batch.documents, members, hits)
+    foreign = foreign_items(pool.tokens, setup.profile.is_foreign)[: len(batch.documents)]
+    return replace(pool, hits=marked_foreign(pool.hits, foreign)) if foreign.any() else pool, foreign
+
+
 def decided(pool: Pool, task: Task, policy: Policy) -> Decision:
     """What people have coded comes last, so it stands. A library wins over a model's labels."""
     policy.check(pool.setup.preset, pool.members, task.whole_terms)
@@ -154,9 +162,7 @@ def _with_parents_codes(decision: Decision, pool: Pool, task: Task, policy: Poli
     setup = pool.setup
     core = Annotator(setup.vocabulary, parameters=setup.parameters, abbreviations=setup.abbreviations)
     batch = Batch(core, parents, [name for name in pool.members if name in MATCHERS])
-    hits = apply_match_rules(setup.rules, batch, run_members(batch, whole_terms=False), pool.members)
-    hits = marked_foreign(hits, foreign_items(parents, setup.profile.is_foreign))
-    coded = decided(Pool.of(setup, parents, pool.members, hits), task, policy)
+    coded = decided(_built_in_pool(batch, setup, task, pool.members)[0], task, policy)
     item, concept, probability = lent_codes(numbers, coded)
     given = verdicts(item, concept, probability, accepted=True, reused=True)
     decision = overruled(decision, given, settled=numbers[:0], member=PARENT)

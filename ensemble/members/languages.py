@@ -76,9 +76,8 @@ def is_foreign_vocabulary(index: Index) -> bool:
     return 2 * sum(map(shipped_encoder().knows_as_written, words)) < len(words)
 
 
-def foreign_items(documents: Sequence[Document], form_is_foreign: bool) -> np.ndarray:
+def foreign_items(tokens: Tokens, form_is_foreign: bool) -> np.ndarray:
     """An item is in the language of its form, unless it is evidently in another."""
-    tokens = tokenize([document.text for document in documents])
     if not form_is_foreign:
         return foreign(tokens)
     return foreign(tokens) | ~(_is_english(tokens) | _is_english_label(tokens))
@@ -95,6 +94,4 @@ def _is_english_label(tokens: Tokens) -> np.ndarray:
 
 def marked_foreign(hits: Hits, is_foreign: np.ndarray) -> Hits:
     """The hits in foreign documents get the flag UNREAD, by which later steps know them."""
-    if not is_foreign.any():
-        return hits
     return replace(hits, context=hits.context | (UNREAD * is_foreign[hits.document]).astype(np.uint8))
