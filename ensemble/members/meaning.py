@@ -73,8 +73,10 @@ def _nearest_names(index: Index, queries: np.ndarray, is_word: np.ndarray) -> tu
 
     The names nearest to "bleeding" all hold that word, so a word also looks further for names of one word.
     """
-    names, words = name_vectors(index), is_word.nonzero()[0]
+    names = name_vectors(index)
     query, name = names.near(queries, _NEAREST, _WHOLE)
+    may_have_more = np.bincount(query, minlength=len(queries)) == _NEAREST
+    words = (is_word & may_have_more).nonzero()[0]
     word, synonym = names.near(queries[words], _FURTHER, _SYNONYM)
     begin, end = index.bounds("name.words", synonym)
     query, name = np.append(query, words[word[end - begin == 1]]), np.append(name, synonym[end - begin == 1])

@@ -88,7 +88,8 @@ def apply_match_rules(rules: Rules, batch: Batch, hits: Hits, members: Sequence[
     is_loose = np.array([not traits_of(name).leads for name in members], bool)[hits.member[rows]]
     kept, negated = np.ones(len(hits), bool), hits.negated.copy()
     for rule in match_rules:
-        wrong = rows[rule.finds(matches) & is_loose if rule.loose_only else rule.finds(matches)]
+        is_wrong = rule.finds(matches)
+        wrong = rows[is_wrong & is_loose if rule.loose_only else is_wrong]
         if rule.negates:
             negated[wrong] = 1
         else:
