@@ -9,7 +9,7 @@ from ensemble.features.contest import PLACES
 from ensemble.pool import Pool
 from ensemble.rules.floors import raised
 from ensemble.rules.rule import Graded
-from rysann.arrays import pair_keys, run_starts
+from rysann.arrays import run_starts
 
 _ACCEPTED, _POSSIBLE, _REJECTED = 0.5, 0.2, 0.01  # probabilities
 _SETTLED = 0.55  # a little above the cut, so that a tool's silence does not undo it
@@ -61,22 +61,6 @@ def prefer_tests(graded: Graded, probability: np.ndarray) -> np.ndarray:
     swapped = probability.copy()
     swapped[tests], swapped[winners] = probability[winners], probability[tests]
     return swapped
-
-
-def prefer_covering(graded: Graded, probability: np.ndarray) -> np.ndarray:
-    """A doubtful name that covers a whole phrase also gets the chance of its last words' doubtful name.
-
-    So "KRAS mutation" is one thing, and not a toss-up between a KRAS gene mutation and any mutation.
-    """
-    pool, (first, last) = graded.pool, _spans(graded.pool)
-    says_all = features(pool, ["name_unnamed"])["name_unnamed"] == 0
-    doubtful = ((probability >= _POSSIBLE) & says_all).nonzero()[0]
-    end = pair_keys(pool.document, last)
-    likeliest = _likeliest(doubtful, end, probability)
-    longest = _likeliest(doubtful, end, last - first + probability)
-    is_split = (first[longest] < first[likeliest]) & (probability[likeliest] < _ACCEPTED)
-    longest, likeliest = longest[is_split], likeliest[is_split]
-    return raised(probability, longest, probability[longest] + probability[likeliest])
 
 
 def settle_split_odds(graded: Graded, probability: np.ndarray) -> np.ndarray:

@@ -32,7 +32,6 @@ TEXT_RULES = (
     Rule("anomaly", rare_match_floor(RareMatch.ANOMALY, 0.4, per_score=0.3)),
     Rule("finding under a heading", rare_match_floor(RareMatch.UNDER_HEADING, per_score=0.9)),
     Rule("implied age", rare_match_floor(RareMatch.IMPLIED_AGE, 0.9)),
-    Rule("covers the phrase", items.prefer_covering),
     Rule("split odds", items.settle_split_odds),
     Rule("test for a measurement", items.prefer_tests),
     Rule("another language", keep_exact_names),
