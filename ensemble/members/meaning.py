@@ -25,7 +25,7 @@ from rysann.arrays import (
     run_offsets,
     run_starts,
 )
-from rysann.text.tokens import CONJUNCTION, FUNCTION, GLUED, NUMBER, PAUSE, STOP, Tokens
+from rysann.text.tokens import CONJUNCTION, FUNCTION, GLUED, PAUSE, STOP, Tokens
 from rysann.vocabulary.index import Index
 
 _LONGEST_RUN, _LONGEST_CHUNK, _LONGEST_SENTENCE = 3, 7, 40  # content words
@@ -113,9 +113,9 @@ def _phrases(batch: Batch, named_first: np.ndarray, named_last: np.ndarray) -> t
     )
     # A word that is in no name is sought alone, and with its whole chunk.
     unbroken &= (content.unknown[end] == content.unknown[start]) | (end - start == 1)
-    # A run that starts or ends with a number, or a word such as "within", finds little that others do not.
-    is_slight = tokens.flags[content.token] & (FUNCTION | NUMBER) > 0
-    unbroken &= ~(is_slight[start] | is_slight[end - 1]) | (end - start == 1)
+    # A run that starts or ends with a word such as "within" finds little that a shorter one does not.
+    is_function_word = tokens.flags[content.token] & FUNCTION > 0
+    unbroken &= ~(is_function_word[start] | is_function_word[end - 1]) | (end - start == 1)
     apart = np.diff(content.token, prepend=-2) > 1
     chunks = np.append((apart | (tokens.gap[content.token] >= PAUSE)).nonzero()[0], len(content))
     chunk, sentences = np.diff(chunks) <= _LONGEST_CHUNK, run_offsets(content.reach)
