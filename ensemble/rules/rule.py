@@ -41,12 +41,11 @@ class Matches:
 class MatchRule:
     """`finds` marks the matches that are wrong. They are dropped before they are pooled, or else negated.
 
-    It holds for built-in members, whatever makes the decision. `loose_only` spares the core's matches.
+    It holds for built-in members, whatever makes the decision.
     """
 
     name: str
     finds: Callable[[Matches], np.ndarray]
-    loose_only: bool = False
     negates: bool = False
 
 
@@ -85,11 +84,9 @@ def apply_match_rules(rules: Rules, batch: Batch, hits: Hits, members: Sequence[
     origin = tokens.origins[hits.document[rows]]
     places = origin + hits.start[rows], origin + hits.end[rows]
     matches = Matches(batch.index, batch.core.context, tokens, *places, hits.name[rows])
-    is_loose = np.array([not traits_of(name).leads for name in members], bool)[hits.member[rows]]
     kept, negated = np.ones(len(hits), bool), hits.negated.copy()
     for rule in match_rules:
-        is_wrong = rule.finds(matches)
-        wrong = rows[is_wrong & is_loose if rule.loose_only else is_wrong]
+        wrong = rows[rule.finds(matches)]
         if rule.negates:
             negated[wrong] = 1
         else:

@@ -17,7 +17,7 @@ TEXT_RULES = (
     MatchRule("lost non", misreadings.lost_non),
     MatchRule("unit or value", numbers.takes_unit_or_value),
     MatchRule("item number", numbers.takes_item_number),
-    MatchRule("called normal", normality.called_normal, loose_only=True, negates=True),
+    MatchRule("called normal", normality.called_normal, negates=True),
     Rule("tool's misreading", misreadings.reject_tools_misreadings, for_tools=True),
     Rule("unsaid denial", items.reject_unsaid_denials),
     Rule("spans list items", lists.reject_names_that_span_items),

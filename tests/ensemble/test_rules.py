@@ -7,6 +7,7 @@ import pytest
 
 from ensemble import Ensemble
 from ensemble.rules.text import TEXT_RULES
+from ensemble.tools import read_tool_content
 from rysann import Document
 
 
@@ -56,6 +57,45 @@ def test_a_match_rule_drops_its_case(tmp_path, rule, text, name):
     ensemble = with_names(tmp_path, name, "hypertension")
     assert name not in candidates(ensemble, text, TEXT_RULES)
     assert name in candidates(ensemble, text, [each for each in TEXT_RULES if each.name != rule])
+
+
+@pytest.mark.parametrize(
+    "text, name, is_kept",
+    [
+        ("ALT 2.5", "ALT 2", False),
+        ("Hemoglobin > 9", "hemoglobin 9", False),
+        ("Hemoglobin > 9", "hemoglobin > 9", True),
+        ("Haloperidol 0.5 mg", "haloperidol 0.5 mg", True),
+    ],
+)
+def test_a_name_takes_in_a_value_only_whole_and_with_its_sign(tmp_path, text, name, is_kept):
+    ensemble = with_names(tmp_path, name, members=["stems"])
+    assert name in candidates(ensemble, text, ())
+    assert (name in candidates(ensemble, text, TEXT_RULES)) == is_kept
+
+
+def test_an_item_that_is_just_a_name_gets_it(default):
+    assert [(found.name, found.rule) for found in default.annotate("Left")] == [("Left", "whole name")]
+
+
+def test_a_name_that_begins_a_longer_one_is_given_if_nested_ones_are_asked_for(tmp_path):
+    outer, inner = "performance status", "performance"
+    assert names(with_names(tmp_path, outer, inner), outer) == {outer}
+    nested = with_names(tmp_path, outer, inner, nested=True).annotate(outer)
+    assert [(found.name, found.rule) for found in nested] == [(outer, ""), (inner, "nested name")]
+
+
+def test_an_age_that_is_only_implied_is_coded(tmp_path):
+    (found,) = with_names(tmp_path, "Age", "asthma").annotate("18 to 65 years old")
+    assert (found.name, found.rule, found.value) == ("Age", "implied age", ">=18 <=65")
+
+
+def test_a_tools_denial_holds_where_a_built_in_member_shows_the_mention(tmp_path):
+    vocabulary, documents = with_names(tmp_path, "rash").vocabulary, [Document("a", "rash, then rash")]
+    output = "doc_id,start,end,concept_id,negated\na,11,15,X:0,1\n"
+    tool = read_tool_content(output, documents, vocabulary, "tool")
+    found = Ensemble(vocabulary, tools=[tool]).annotate(documents)
+    assert [(each.start, each.negated) for each in found] == [(0, False), (11, True)]
 
 
 @pytest.mark.parametrize(
