@@ -121,7 +121,7 @@ def _described(pool: Pool) -> tuple[np.ndarray, np.ndarray]:
     table = np.empty((len(_COLUMNS), len(pool)), np.float32)
     for row, measure in enumerate(_COLUMNS):
         table[row] = column[measure]
-    return np.ascontiguousarray(table.T), name
+    return table.T, name
 
 
 def _fit(column: dict[str, np.ndarray], view: str) -> np.ndarray:
